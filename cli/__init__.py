@@ -1,0 +1,1 @@
+"""The command line: one thin command a file, and all terminal rendering."""

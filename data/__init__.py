@@ -1,0 +1,1 @@
+"""Reading and writing examples, lexicons and tables, and the bundled samples."""

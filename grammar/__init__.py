@@ -1,0 +1,1 @@
+"""What is possible: terms, grammars, the chart and the bundled domains."""

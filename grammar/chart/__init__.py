@@ -1,0 +1,1 @@
+"""The chart kernels, and the derivations that are read off them."""

@@ -1,0 +1,1 @@
+"""Bundled domains: a folder each, with its grammars and its executor."""

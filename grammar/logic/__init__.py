@@ -1,0 +1,1 @@
+"""Lambda terms, their reduction and their notations."""

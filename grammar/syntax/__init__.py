@@ -1,0 +1,1 @@
+"""Tokens, Lark files, and their compilation to integer arrays."""

@@ -1,0 +1,1 @@
+"""Features, supervision, losses, the trainer, metrics and the model file."""
