@@ -1,0 +1,147 @@
+"""A rule's meaning run forwards (children's terms to the parent's) and backwards (to restrict the chart)."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from .printing import show
+from .reduction import apply
+from .terms import LIST, App, Hole, Lam, Splice, Term, head_of, subterms
+
+SORTED, GROUPED = "@sorted", "@grouped"
+"""`@sorted(list, a, b(1))` orders a list by the heads given, then alphabetically, and adds `b(1)` if no item
+has the head `b`. `@grouped` is the same, but leaves items of one head in the order that they were said."""
+
+Builder = Callable[[Sequence[Term]], Term]
+
+
+class Bag(NamedTuple):
+    """As a target: a list with these items in any order, or any that keeps items of one head in order."""
+
+    items: tuple[Term, ...]
+    keeps_order: bool
+    tag: str = "bag"
+
+
+Target = Term | Bag | None
+"""What a child must mean. None allows anything."""
+_Bindings = tuple[Target, ...]
+
+
+def builder(meaning: Term) -> Builder:
+    """A function from the children's terms to the normal form of the meaning."""
+    if type(meaning) is Hole:
+        child = meaning.child
+        return lambda children: children[child]
+    if not any(type(part) is Hole for part in subterms(meaning)):
+        return lambda _: meaning
+    if type(meaning) is Lam:
+        body = builder(meaning.body)
+        return lambda children: Lam(body(children))
+    assert type(meaning) is App
+    if meaning.head in (SORTED, GROUPED):
+        items = builder(meaning.args[0])
+        return lambda children: App(LIST, _arrange(_items(items(children)), meaning))
+    head = builder(meaning.head)
+    holes = [arg.child for arg in meaning.args if type(arg) is Hole]
+    if len(holes) == len(meaning.args):
+        return lambda children: apply(head(children), [children[hole] for hole in holes])
+    parts = [(True, builder(a.items)) if type(a) is Splice else (False, builder(a)) for a in meaning.args]
+
+    def build(children: Sequence[Term]) -> Term:
+        args: list[Term] = []
+        for spliced, part in parts:
+            args += _items(part(children)) if spliced else (part(children),)
+        return apply(head(children), args)
+
+    return build
+
+
+def _items(term: Term) -> tuple[Term, ...]:
+    return term.args if type(term) is App and term.head == LIST else (term,)
+
+
+def _arrange(items: tuple[Term, ...], order: App) -> tuple[Term, ...]:
+    rank = {head_of(entry): position for position, entry in enumerate(order.args[1:])}
+    heads = {head_of(item) for item in items}
+    defaults = [entry for entry in order.args[1:] if type(entry) is App and entry.head not in heads]
+
+    def key(item: Term) -> tuple[int, str]:
+        return rank.get(head_of(item), len(rank)), show(item) if order.head == SORTED else ""
+
+    return tuple(sorted([*items, *defaults], key=key))
+
+
+def children_for(meaning: Term, arity: int, target: Target) -> list[_Bindings]:
+    """Every choice of children's targets that gives this target. Complete where no lambda is involved."""
+    return list(dict.fromkeys(_match(meaning, target, (None,) * arity)))
+
+
+def _match(pattern: Term, target: Target, found: _Bindings) -> Iterator[_Bindings]:
+    if target is None:
+        yield found
+    elif type(pattern) is Hole:
+        if found[pattern.child] in (None, target):
+            yield (*found[: pattern.child], target, *found[pattern.child + 1 :])
+    elif type(pattern) is not App:
+        if pattern == target:
+            yield found
+    elif type(target) is Bag:
+        if pattern.head == LIST:
+            yield from _match_bag(pattern.args, target, found)
+    elif type(target) is App:
+        if pattern.head in (SORTED, GROUPED):
+            yield from _match_arranged(pattern, target.args, found)
+        elif type(pattern.head) is Hole:
+            # The child may be the bare head, or the head already applied to some of the arguments.
+            for taken in range(len(target.args) + 1):
+                head = App(target.head, target.args[:taken]) if taken else target.head
+                for rest in _match_all(pattern.args, target.args[taken:], found):
+                    yield from _match(pattern.head, head, rest)
+        elif pattern.head == target.head:
+            yield from _match_all(pattern.args, target.args, found)
+
+
+def _match_all(patterns: tuple[Term, ...], targets: tuple[Term, ...], found: _Bindings) -> Iterator[_Bindings]:
+    if not patterns:
+        if not targets:
+            yield found
+        return
+    first, rest = patterns[0], patterns[1:]
+    choices: list[tuple[Term, Target, int]]
+    if type(first) is Splice:
+        most = len(targets) - sum(type(pattern) is not Splice for pattern in rest)
+        fewest = 0 if any(type(pattern) is Splice for pattern in rest) else max(most, 0)
+        choices = [(first.items, App(LIST, targets[:n]), n) for n in range(fewest, most + 1)]
+    else:
+        choices = [(first, targets[0], 1)] if targets else []
+    for pattern, target, used in choices:
+        for more in _match(pattern, target, found):
+            yield from _match_all(rest, targets[used:], more)
+
+
+def _match_arranged(order: App, items: tuple[Term, ...], found: _Bindings) -> Iterator[_Bindings]:
+    choices = [items]
+    for default in order.args[1:]:
+        if type(default) is App:
+            choices += [tuple(i for i in said if i != default) for said in choices if default in said]
+    for said in choices:
+        if _arrange(said, order) == items:
+            yield from _match(order.args[0], Bag(said, order.head == GROUPED), found)
+
+
+def _match_bag(patterns: tuple[Term, ...], bag: Bag, found: _Bindings) -> Iterator[_Bindings]:
+    """Lists grow at the right, so match the last pattern with each item that could have been said last."""
+    if not patterns:
+        if not bag.items:
+            yield found
+        return
+    last, rest = patterns[-1], patterns[:-1]
+    if type(last) is Splice:
+        if not rest:
+            yield from _match(last.items, bag, found)
+        return
+    for position, item in enumerate(bag.items):
+        later = bag.items[position + 1 :]
+        if not (bag.keeps_order and any(head_of(other) == head_of(item) for other in later)):
+            for more in _match(last, item, found):
+                yield from _match_bag(rest, bag._replace(items=bag.items[:position] + later), more)

@@ -1,0 +1,118 @@
+"""A grammar as plain rules with meanings: the vocabulary that the loader, the compiler and the chart share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..errors import SemparseError
+from ..logic.printing import show
+from ..logic.reading import read_meanings
+from ..logic.terms import App, Term, Text
+
+START = "start"
+
+TYPED, VALUE = "@typed", "@token"
+"""Meanings that read the production's own words: as a string, or as a number where they spell one."""
+
+
+class Terminal(NamedTuple):
+    """Matches its phrases, or one whole token by regex. With neither, a lexicon fills it."""
+
+    phrases: Sequence[str] = ()
+    pattern: str | None = None
+
+    @property
+    def declared(self) -> bool:
+        return not self.phrases and self.pattern is None
+
+
+class Production(NamedTuple):
+    """One alternative of a rule, with one candidate meaning and no EBNF.
+
+    Categories that the loader made up (for groups, repetitions and copies) have names that start with `(`.
+    An item is *silent* if its meaning is never needed: a plain terminal, or a made-up category that starts
+    with `(~`. In `meaning`, `$n` counts only the items that are not silent.
+    """
+
+    category: str
+    items: tuple[str, ...]
+    meaning: Term
+    rivals: int = 1
+    """How many candidates the alternative has."""
+    name: str = ""
+    """What a derivation calls the node, such as `sign:neg`. Empty for a node that derivations leave out."""
+    priority: int = 0
+    path: str = ""
+    line: int = 0
+
+    def error(self, message: str) -> SemparseError:
+        return SemparseError(f"in the rule for {self.category}, {message}", self.path, self.line)
+
+
+class Entry(NamedTuple):
+    """A line of a lexicon."""
+
+    phrase: str
+    form: str
+    label: str
+    category: str = ""
+
+
+class Rules(NamedTuple):
+    productions: Sequence[Production]
+    terminals: Mapping[str, Terminal]
+    entries: Sequence[Entry] = ()
+    """Phrases for the declared terminals."""
+    ignored: Sequence[str] = ()
+    """The terminals under `%ignore`."""
+    source: str = ""
+
+    def silent(self, item: str) -> bool:
+        return item.startswith("(~") or (item in self.terminals and not self.terminals[item].declared)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "productions": [p._replace(meaning=show(p.meaning), path="grammar") for p in self.productions],
+            "terminals": self.terminals,
+            "entries": self.entries,
+            "ignored": self.ignored,
+            "source": self.source,
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Rules":
+        productions = [
+            Production(category, tuple(items), read_meanings(meaning)[0], *rest)
+            for category, items, meaning, *rest in stored["productions"]
+        ]
+        terminals = {name: Terminal(*fields) for name, fields in stored["terminals"].items()}
+        entries = list(map(Entry._make, stored["entries"]))
+        return cls(productions, terminals, entries, stored["ignored"], stored["source"])
+
+
+def made_up(category: str) -> bool:
+    return category.startswith("(")
+
+
+def entry_label(term: Term) -> str:
+    """The head of a lexicon entry, or the kind of a literal."""
+    if type(term) is App and type(term.head) is str:
+        return term.head
+    return {Text: "string", int: "numeral", float: "numeral"}.get(type(term), "constant")
+
+
+def by_category(productions: Iterable[Production]) -> dict[str, list[Production]]:
+    grouped: dict[str, list[Production]] = {}
+    for production in productions:
+        grouped.setdefault(production.category, []).append(production)
+    return grouped
+
+
+def reachable(edges: Mapping[str, Iterable[str]], origins: Iterable[str]) -> set[str]:
+    """The origins, and all that the edges lead to from them."""
+    found = set(origins)
+    stack = list(found)
+    while stack:
+        new = set(edges.get(stack.pop(), ())) - found
+        found |= new
+        stack += new
+    return found

@@ -1,0 +1,254 @@
+"""Tokenise sentences and find where each terminal matches."""
+
+import re
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain, groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import SemparseError
+from ..logic.reading import NUMERAL, read_term
+from ..logic.terms import Term, Text, number
+from .rules import Entry, Rules
+from .tables import Ints
+from .tokens import MAX_CHARACTERS, MAX_TOKENS, marks, normal, token_pattern, words
+
+SHORTEST_TYPO = 5
+"""A shorter word is too near to too many others to be corrected."""
+
+
+class Name(NamedTuple):
+    """A span that a lexicon entry or a computed category covers."""
+
+    start: int
+    end: int
+    terminal: int
+    term: Term
+    exact: bool = True
+
+
+class Computed(NamedTuple):
+    """A category whose values are worked out apart from the main chart."""
+
+    knows: Callable[[str], bool]
+    values: Callable[[tuple[str, ...]], Sequence[tuple[int, int, Term]]]
+
+
+class Sentence:
+    def __init__(self, scanner: "Scanner", text: str, tokens: list[str], names: Sequence[Name]) -> None:
+        self.scanner, self.text, self.tokens, self.names = scanner, text, tokens, names
+
+    @cached_property
+    def places(self) -> list[tuple[int, int]]:
+        found = self.scanner.pattern.finditer(self.text)
+        return [match.span() for match in found if not self.scanner.ignores(match[0])]
+
+    def typed(self, start: int, end: int) -> str:
+        """The text of some tokens, with whatever stands between them."""
+        if end - start <= 1:
+            return "".join(self.tokens[start:end])
+        return self.text[self.places[start][0] : self.places[end - 1][1]]
+
+    def value(self, start: int, end: int) -> Term:
+        """What `$n` gives for a terminal: a number if it spells one, and otherwise its text."""
+        text = self.typed(start, end)
+        return number(plain) if NUMERAL.fullmatch(plain := normal(text)) else Text(text)
+
+
+class Batch(NamedTuple):
+    """Sentences whose tokens and hits are laid end to end."""
+
+    sentences: list[Sentence]
+    types: list[str]
+    """The distinct tokens, as typed."""
+    ids: Ints
+    """(tokens,) Each token's place in `types`."""
+    token_offsets: Ints
+    hits: Ints
+    """A hit's entry is a place in its sentence's `names`."""
+    hit_offsets: Ints
+
+    def hits_of(self, sentence: int) -> Ints:
+        return self.hits[self.hit_offsets[sentence] : self.hit_offsets[sentence + 1]]
+
+
+class Scanner:
+    def __init__(self, rules: Rules, computed: Mapping[str, Computed]) -> None:
+        literals = [phrase for terminal in rules.terminals.values() for phrase in terminal.phrases]
+        self.kept = frozenset().union(*map(marks, literals))
+        self.pattern = token_pattern(self.kept)
+        self.numbers: dict[str, dict[str, int]] = {name: {} for name in rules.terminals}
+        """Each terminal's number, by the label of its lexicon entries; by `""` if it is a plain terminal."""
+        self.labels: list[str] = []
+        self.wide: set[int] = set()
+        self.regexes: list[tuple[re.Pattern[str], int]] = []
+        self.phrases: dict[str, list[tuple[int, str | None]]] = {}
+        """From words joined by spaces to terminals, each with its entry's form if it has one."""
+        self.prefixes: set[str] = set()
+        self.known: Container[str] | None = None
+        """If set, any other word that is one edit away from a word of the lexicon is also read as that."""
+        self.add_terminals(rules)
+        self.add_entries(rules)
+        self.computed = [(self.number(name, "numeral"), category) for name, category in computed.items()]
+        self.wide.update(terminal for terminal, _ in self.computed)
+        self.ignored = {self.numbers[name].get("") for name in rules.ignored}
+        self.terminals_of = lru_cache(maxsize=1 << 16)(self._terminals_of)
+        self.corrections = lru_cache(maxsize=1 << 14)(self._corrections)
+        self.has_names = bool(self.prefixes or rules.entries or computed)
+
+    def number(self, terminal: str, label: str) -> int:
+        if label not in self.numbers[terminal]:
+            self.numbers[terminal][label] = len(self.labels)
+            self.labels.append(label if label not in ("string", "constant") else terminal)
+        return self.numbers[terminal][label]
+
+    def add_terminals(self, rules: Rules) -> None:
+        for name, terminal in rules.terminals.items():
+            if terminal.pattern is not None:
+                self.regexes.append((re.compile(terminal.pattern), self.number(name, "")))
+            for phrase in terminal.phrases:
+                if not self.add_phrase(phrase, self.number(name, ""), None) and name not in rules.ignored:
+                    raise SemparseError(f"the terminal {name} has no word; spaces between words need no rule")
+
+    def add_entries(self, rules: Rules) -> None:
+        """An entry fills the terminal named for its category or its head, or else those that none is named for."""
+        declared = {name.upper(): name for name, terminal in rules.terminals.items() if terminal.declared}
+
+        def named(entry: Entry) -> str | None:
+            if entry.category.startswith("<"):
+                return entry.category
+            return declared.get(terminal_name(entry.category)) or declared.get(terminal_name(entry.label))
+
+        homes = list(map(named, rules.entries))
+        spare = [name for name in sorted(set(declared.values()).difference(homes)) if not name.startswith("<")]
+        for entry, home in zip(rules.entries, homes, strict=True):
+            for terminal in [home] if home else spare:
+                if terminal in self.numbers:
+                    self.add_phrase(entry.phrase, self.number(terminal, entry.label), entry.form)
+
+    def add_phrase(self, phrase: str, terminal: int, form: str | None) -> bool:
+        parts = words(phrase, self.kept)
+        if parts and (terminal, form) not in (found := self.phrases.setdefault(" ".join(parts), [])):
+            found.append((terminal, form))
+        if len(parts) > 1:
+            self.wide.add(terminal)
+            self.prefixes.update(accumulate(parts[:-1], "{} {}".format))
+        return bool(parts)
+
+    def _terminals_of(self, token: str) -> list[int]:
+        """The plain terminals that match one token."""
+        word = normal(token)
+        found = [terminal for terminal, form in self.phrases.get(word, ()) if form is None]
+        return found + [terminal for regex, terminal in self.regexes if regex.fullmatch(token) or regex.fullmatch(word)]
+
+    def ignores(self, token: str) -> bool:
+        return bool(self.ignored) and not self.ignored.isdisjoint(self.terminals_of(token))
+
+    def tokenize(self, text: str) -> list[str]:
+        """The tokens of a text, as typed. Raises an error past the limits on length."""
+        if len(text) > MAX_CHARACTERS:
+            raise SemparseError(f"the utterance is longer than the limit of {MAX_CHARACTERS:,} characters")
+        tokens: list[str] = self.pattern.findall(text)
+        if len(tokens) > MAX_TOKENS:
+            raise SemparseError(f"the utterance has {len(tokens):,} tokens, and the limit is {MAX_TOKENS}")
+        return [token for token in tokens if not self.ignores(token)] if self.ignored else tokens
+
+    def scan(self, texts: Sequence[str], tokens: Sequence[list[str]]) -> Batch:
+        flat = list(chain.from_iterable(tokens))
+        places = {token: place for place, token in enumerate(dict.fromkeys(flat))}
+        ids = np.fromiter(map(places.__getitem__, flat), np.int32, len(flat))
+        offsets = np.array([0, *accumulate(map(len, tokens))], np.int32)
+        matches = [self.terminals_of(token) for token in places]
+        table = np.full((len(places), max(map(len, matches), default=0)), -1, np.int32)
+        for place, terminals in enumerate(matches):
+            table[place, : len(terminals)] = terminals
+        starts, columns = np.nonzero(table[ids] >= 0)
+        hits = np.column_stack([starts, starts + 1, table[ids[starts], columns], np.full_like(starts, -1)])
+        sentences, more = [], []
+        for text, its_tokens, offset in zip(texts, tokens, offsets.tolist(), strict=False):
+            names: Sequence[Name] = ()
+            if self.has_names:
+                names, phrases = self.find_names(its_tokens)
+                more += [(offset + start, offset + end, terminal, -1) for start, end, terminal in phrases]
+                more += [(offset + name.start, offset + name.end, name.terminal, n) for n, name in enumerate(names)]
+            sentences.append(Sentence(self, text, its_tokens, names))
+        if more:
+            hits = np.concatenate([hits, more])
+            hits = hits[hits[:, 0].argsort(kind="stable")]
+        hit_offsets = hits[:, 0].searchsorted(offsets).astype(np.int32)
+        hits[:, :2] -= np.repeat(offsets[:-1], hit_offsets[1:] - hit_offsets[:-1])[:, None]
+        return Batch(sentences, list(places), ids, offsets, np.ascontiguousarray(hits, np.int32), hit_offsets)
+
+    def find_names(self, tokens: list[str]) -> tuple[list[Name], list[tuple[int, int, int]]]:
+        """The spans with a meaning of their own, and those that a literal of several words covers."""
+        spelled = list(map(normal, tokens))
+        names, phrases = [], []
+        for start, end, phrase in self.find_phrases(spelled, range(len(spelled))):
+            for terminal, form in self.phrases[phrase]:
+                if form is not None:
+                    names.append(Name(start, end, terminal, _entry_term(form)))
+                elif end - start > 1:
+                    phrases.append((start, end, terminal))
+        for terminal, category in self.computed:
+            start = 0
+            for known, group in groupby(spelled, category.knows):
+                run = tuple(group)
+                if known:
+                    names += [Name(start + a, start + b, terminal, term) for a, b, term in category.values(run)]
+                start += len(run)
+        if self.known is not None:
+            names += self.find_typos(spelled, names, self.known)
+        return names, phrases
+
+    def find_phrases(self, spelled: list[str], starts: range) -> Iterator[tuple[int, int, str]]:
+        for start in starts:
+            phrase, end = spelled[start], start + 1
+            while True:
+                if phrase in self.phrases:
+                    yield start, end, phrase
+                if end == len(spelled) or phrase not in self.prefixes:
+                    break
+                phrase, end = f"{phrase} {spelled[end]}", end + 1
+
+    def find_typos(self, spelled: list[str], names: list[Name], known: Container[str]) -> list[Name]:
+        found = []
+        for place, word in enumerate(spelled):
+            if len(word) < SHORTEST_TYPO or word in known or any(n.start <= place < n.end for n in names):
+                continue
+            for correction in self.corrections(word):
+                corrected = [*spelled[:place], correction, *spelled[place + 1 :]]
+                found += [
+                    Name(start, end, terminal, _entry_term(form), exact=False)
+                    for start, end, phrase in self.find_phrases(corrected, range(place + 1))
+                    for terminal, form in self.phrases[phrase]
+                    if end > place and form is not None
+                ]
+        return found
+
+    @cached_property
+    def spellings(self) -> tuple[set[str], str]:
+        """The lexicon's words, and their letters."""
+        phrases = [phrase for phrase, found in self.phrases.items() if any(form for _, form in found)]
+        vocabulary = {word for word in " ".join(phrases).split() if len(word) >= SHORTEST_TYPO and word.isalpha()}
+        return vocabulary, "".join(sorted(set("".join(vocabulary))))
+
+    def _corrections(self, word: str) -> list[str]:
+        vocabulary, letters = self.spellings
+        if word in vocabulary or not word.isalpha() or not vocabulary or len(word) > 40:
+            return []
+        # A slip in the first letter is rare, and is how real names differ (Gambia, Zambia).
+        cuts = [(word[:place], word[place:]) for place in range(1, len(word) + 1)]
+        edits = [a + b[1:] for a, b in cuts] + [a + b[1:2] + b[:1] + b[2:] for a, b in cuts]
+        edits += [a + letter + rest for a, b in cuts for rest in (b, b[1:]) for letter in letters]
+        return sorted(vocabulary.intersection(edits))
+
+
+_entry_term = lru_cache(maxsize=1 << 14)(read_term)
+
+
+@lru_cache(maxsize=1 << 12)
+def terminal_name(label: str) -> str:
+    """The terminal that a lexicon's category or head stands for."""
+    return re.sub(r"[^A-Z0-9]+", "_", label.upper()).strip("_")

@@ -1,0 +1,251 @@
+"""Split categories by label and binarise, so that parent-child features become exact rule weights.
+
+A production's *label* is its head constant, or the label of the child that supplies its head (`$2($1)` takes the
+second child's). Each argument is routed through a *slot* symbol with one unary rule for each label that may fill
+it. A repetition takes the label of its last item, so the same slots score neighbouring siblings.
+"""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ..errors import SemparseError
+from ..logic.meanings import GROUPED, SORTED
+from ..logic.printing import show
+from ..logic.terms import LIST, App, Hole, Lam, Splice, Term, Text, Var, head_of, subterms
+from .binary import NONE, Action, BinaryGrammar, Fact, Rule, Symbol
+from .rules import START, TYPED, VALUE, Production, Rules, made_up, reachable
+
+MAX_RULES = 1_000_000
+WORD, FILLER, COPY, NAME = "word", "filler", "copy", "name"
+"""A token's role: a rule's own word, one of a repetition, part of a copied span, or part of a lexicon phrase."""
+_LITERALS = {"string", "numeral", "constant"}
+
+
+class Owner(NamedTuple):
+    """Who scores the words that a rule, or a made-up category inside it, matches."""
+
+    role: str
+    label: str
+
+
+class Way(NamedTuple):
+    """One way to fill an item: a symbol, under the productions that only pass its meaning up."""
+
+    label: str
+    symbol: int
+    passes: tuple[int, ...] = ()
+
+
+class Splitter:
+    """Facts on the rules it makes: `("rule", production, label)`, `("child", parent, place, child)`,
+    `("after", owner, previous, next)`, `("top", label)` and `("priority", number)`."""
+
+    def __init__(self, rules: Rules, terminals: Mapping[str, Mapping[str, int]]) -> None:
+        """`terminals` numbers each terminal by label: `""` for a plain one, or those of its lexicon entries."""
+        self.source, self.terminals = rules, terminals
+        self.productions: dict[str, list[int]] = {}
+        for number, production in enumerate(rules.productions):
+            self.productions.setdefault(production.category, []).append(number)
+        self.spoken = [[item for item in p.items if not rules.silent(item)] for p in rules.productions]
+        self.donors = [_donor(production) for production in rules.productions]
+        self.labels = self.find_labels()
+        self.cyclic = self.find_cyclic()
+        self.first_order = not any(type(t) is Lam for p in rules.productions for t in subterms(p.meaning))
+        self.symbols: list[Symbol] = []
+        self.rules: list[Rule] = []
+        self.numbers: dict[Hashable, int] = {}
+        self.known_ways: dict[tuple[str, Owner | None], list[Way]] = {}
+        self.pending: list[tuple[int, int, str, Owner | None]] = []
+
+    def split(self) -> BinaryGrammar:
+        root, _ = self.symbol("root", Symbol(1))
+        for way in self.ways(START, None):
+            self.add_way(root, way, ("top", way.label))
+        while self.pending:
+            self.binarise(*self.pending.pop())
+            if len(self.rules) > MAX_RULES:
+                raise SemparseError(f"the grammar compiles to more than {MAX_RULES:,} rules; narrow its categories")
+        return BinaryGrammar(self.symbols, self.rules, root)
+
+    def find_labels(self) -> dict[str, dict[str, None]]:
+        labels = {name: dict.fromkeys(numbers) for name, numbers in self.terminals.items()}
+        labels |= {category: {} for category in self.productions}
+        self.labels, size = labels, -1
+        while size != (size := sum(map(len, labels.values()))):
+            for number, production in enumerate(self.source.productions):
+                labels[production.category].update(dict.fromkeys(self.labels_of(number)))
+        return labels
+
+    def labels_of(self, number: int) -> list[str]:
+        if (donor := self.donors[number]) is not None:
+            return list(self.labels.get(self.spoken[number][donor], ()))
+        production = self.source.productions[number]
+        head = head_of(_body(production.meaning))
+        if head in (TYPED, VALUE):
+            return ["string" if head == TYPED else "numeral"]
+        if head == LIST or type(head) is Var:
+            return ["none" if made_up(production.category) else production.category]
+        return [head if type(head) is str else show(head)]
+
+    def find_cyclic(self) -> set[int]:
+        """The productions that can lie over their own category within one span."""
+        productions, nullable, size = self.source.productions, set[str](), -1
+        while size != (size := len(nullable)):
+            nullable.update(p.category for p in productions if nullable.issuperset(p.items))
+        alone = []
+        for production in productions:
+            needed = [item for item in production.items if item not in nullable]
+            alone.append(production.items if not needed else needed if len(needed) == 1 else [])
+        edges = {name: {item for n in numbers for item in alone[n]} for name, numbers in self.productions.items()}
+        below = {category: reachable(edges, [category]) for category in edges}
+        return {n for n, p in enumerate(productions) if any(p.category in below.get(i, ()) for i in alone[n])}
+
+    def symbol(self, key: Hashable, symbol: Symbol) -> tuple[int, bool]:
+        """The number for a key, and whether it is new."""
+        if new := key not in self.numbers:
+            self.numbers[key] = len(self.symbols)
+            self.symbols.append(symbol)
+        return self.numbers[key], new
+
+    def ways(self, item: str, owner: Owner | None, above: frozenset[str] = frozenset()) -> list[Way]:
+        if item in self.terminals:
+            return [Way(label, self.leaf(item, label, owner)) for label in self.terminals[item]]
+        owner = owner if made_up(item) else None
+        if not above and (item, owner) in self.known_ways:
+            return self.known_ways[item, owner]
+        found: dict[Way, None] = {}
+        for number in self.productions.get(item, ()):
+            production = self.source.productions[number]
+            if len(production.items) == 1 and type(production.meaning) is Hole:
+                if production.items[0] not in (path := above | {item}):
+                    inner = self.ways(production.items[0], owner or Owner(WORD, item), path)
+                    found |= {Way(label, symbol, (*passes, number)): None for label, symbol, passes in inner}
+            else:
+                found |= {Way(label, self.node(number, label, owner)): None for label in self.labels_of(number)}
+        if len(found) > MAX_RULES // 10:
+            raise SemparseError(f"too many chains of unary rules lead down from {item}")
+        if not above:
+            self.known_ways[item, owner] = list(found)
+        return list(found)
+
+    def leaf(self, terminal: str, label: str, owner: Owner | None) -> int:
+        if label:
+            head = None if label in _LITERALS else label
+            symbol = Symbol(1, head, None, self.terminals[terminal][label], (NAME, head or terminal))
+        else:
+            symbol = Symbol(0, None, None, self.terminals[terminal][label], owner)
+        return self.symbol(symbol, symbol)[0]
+
+    def node(self, number: int, label: str, owner: Owner | None) -> int:
+        production = self.source.productions[number]
+        meaning, category = production.meaning, production.category
+        builds = type(meaning) is App and not made_up(category) and bool(self.spoken[number])
+        head = head_of(meaning)
+        certain = head if type(head) is str and head not in (TYPED, VALUE, SORTED, GROUPED) else None
+        symbol = Symbol(int(not self.source.silent(category)), certain, label if builds else None)
+        parent, _ = self.symbol((category, label, owner, symbol), symbol)
+        if (key := ("made", number, parent)) not in self.numbers:
+            self.numbers[key] = parent
+            self.pending.append((parent, number, label, owner))
+        return parent
+
+    def binarise(self, parent: int, number: int, label: str, owner: Owner | None) -> None:
+        production, donor = self.source.productions[number], self.donors[number]
+        owner = _owner(production, label, owner)
+        places: dict[int, Fact] = {}
+        facts = list(self.facts_of(number, label))
+        if not made_up(production.category):
+            facts += self.nested_facts(number, label, _body(production.meaning), places)
+        elif donor is not None and type(production.meaning) is App:
+            facts.append(("child", owner.label, "any", label))
+            if type(first := production.meaning.args[0]) is Splice and type(first.items) is Hole:
+                places[first.items.child] = ("after", owner.label, label)
+        children, spoken = [], 0
+        for item in production.items:
+            ways, place = self.ways(item, owner), None
+            if not self.source.silent(item):
+                if spoken == donor:
+                    ways = [way for way in ways if way.label == label]
+                else:
+                    place = places.get(spoken)
+                spoken += 1
+            if len(ways) == 1 and not ways[0].passes:
+                children.append(ways[0].symbol)
+                facts += [(*place, ways[0].label)] if place else []
+            else:
+                children.append(self.slot(ways, place, int(not self.source.silent(item))))
+        action = Action(completes=() if self.source.silent(production.category) else (number,))
+        left, right = (self.prefix(children[:-1]), children[-1]) if children[1:] else (*children, NONE, NONE)[:2]
+        self.rules.append(Rule(parent, left, right, action, tuple(facts), number in self.cyclic))
+
+    def facts_of(self, number: int, label: str) -> Iterator[Fact]:
+        production = self.source.productions[number]
+        if not made_up(production.category):
+            yield "rule", str(number), label
+        if production.priority:
+            yield "priority", str(production.priority)
+
+    def nested_facts(self, number: int, label: str, term: Term, places: dict[int, Fact]) -> Iterator[Fact]:
+        """Yield the parent-child pairs that a meaning fixes, and note in `places` where its holes are."""
+        if type(term) is not App:
+            return
+        for position, arg in enumerate(term.args, 1):
+            place, inner = ("child", label, str(position)), _body(arg)
+            if type(inner) is Splice:
+                place = ("child", label, "last")
+                inner = next((part for part in subterms(inner) if type(part) is Hole), inner)
+            if type(inner) is Hole:
+                places.setdefault(inner.child, place)
+            elif type(inner) is App and (head := self.fixed_head(number, inner.head)):
+                yield *place, head
+                yield from self.nested_facts(number, head, inner, places)
+
+    def fixed_head(self, number: int, head: Term) -> str | None:
+        if type(head) is Hole:
+            labels = list(self.labels.get(self.spoken[number][head.child], ()))
+            return labels[0] if len(labels) == 1 else self.spoken[number][head.child]
+        return head if type(head) is str else None
+
+    def slot(self, ways: Sequence[Way], place: Fact | None, values: int) -> int:
+        slot, new = self.symbol((tuple(ways), place), Symbol(values))
+        for way in ways if new else ():
+            self.add_way(slot, way, place and (*place, way.label))
+        return slot
+
+    def add_way(self, parent: int, way: Way, fact: Fact | None) -> None:
+        facts = [each for number in way.passes for each in self.facts_of(number, "")]
+        self.rules.append(Rule(parent, way.symbol, NONE, Action((), (), way.passes), (*facts, *filter(None, [fact]))))
+
+    def prefix(self, children: Sequence[int]) -> int:
+        """A symbol for a run of children, shared by all productions that start with it."""
+        left = children[0]
+        for right in children[1:]:
+            both = Symbol(self.symbols[left].values + self.symbols[right].values)
+            parent, new = self.symbol((left, right), both)
+            if new:
+                self.rules.append(Rule(parent, left, right))
+            left = parent
+        return left
+
+
+def _body(meaning: Term) -> Term:
+    return _body(meaning.body) if type(meaning) is Lam else meaning
+
+
+def _donor(production: Production) -> int | None:
+    """Which child gives the production its label, if one does."""
+    part = _body(production.meaning)
+    if type(part) is App and part.head == LIST and part.args and made_up(production.category):
+        part = part.args[-1].items if type(part.args[-1]) is Splice else part.args[-1]
+    head = head_of(part)
+    return head.child if type(head) is Hole else None
+
+
+def _owner(production: Production, label: str, outer: Owner | None) -> Owner:
+    if outer is None:
+        meaning = production.meaning
+        return Owner(WORD, production.category if type(meaning) in (Hole, Text) and production.rivals == 1 else label)
+    if production.meaning in (TYPED, VALUE):
+        return Owner(COPY, outer.label)
+    repeats = production.category[-2] in "*+" and production.category.startswith("(~")
+    return Owner(FILLER, outer.label) if repeats and outer.role == WORD else outer
