@@ -81,7 +81,9 @@ def _as_cells(row: Mapping[str, object]) -> dict[str, str]:
     import json
 
     if not isinstance(row, Mapping):
-        raise SemparseError('give each example as a dictionary, such as {"utterance": ..., "denotation": ...}')
+        raise SemparseError(
+            'give each example as a dictionary, such as {"utterance": ..., "denotation": ...}'
+        )
     return {
         column: value if isinstance(value, str) else json.dumps(value, default=str)
         for column, value in row.items()

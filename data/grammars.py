@@ -30,7 +30,9 @@ def read_grammar(name: StrPath) -> tuple[Rules, str | None]:
     if isinstance(name, str) and name in bundled and not os.path.isfile(name):
         name, executor = bundled[name], bundled[name].parent.name
     elif name != "-" and not os.path.exists(name):
-        raise SemparseError(f"there is no such file; the bundled grammars are {', '.join(bundled)}", os.fspath(name))
+        raise SemparseError(
+            f"there is no such file; the bundled grammars are {', '.join(bundled)}", os.fspath(name)
+        )
     return load_rules(read_text(name), display_name(name), read_text), executor
 
 
@@ -40,12 +42,16 @@ def read_lexicon(path: StrPath) -> list[Entry]:
     for row in sheet.rows:
         cells = named_cells(sheet, sheet.header or _LEXICON_COLUMNS, row)
         if "phrase" not in cells or "logical_form" not in cells:
-            raise SemparseError("a row needs a phrase and a logical_form, with a tab between", sheet.name, row.line)
+            raise SemparseError(
+                "a row needs a phrase and a logical_form, with a tab between", sheet.name, row.line
+            )
         try:
             label = entry_label(read_term(cells["logical_form"]))
         except SemparseError as error:
             raise error.at(sheet.name, row.line) from None
-        entries.append(Entry(cells["phrase"], cells["logical_form"], label, cells.get("category", "").strip("<>")))
+        entries.append(
+            Entry(cells["phrase"], cells["logical_form"], label, cells.get("category", "").strip("<>"))
+        )
     return entries
 
 
@@ -79,7 +85,8 @@ def import_named(name: str) -> object:
         return getattr(module, attribute) if attribute else module
     except Exception as error:
         raise SemparseError(
-            f"cannot be imported ({type(error).__name__}: {error}); name a FILE.py, a module or a bundled domain", name
+            f"cannot be imported ({type(error).__name__}: {error}); name a FILE.py, a module or a bundled domain",
+            name,
         ) from error
 
 

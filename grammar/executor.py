@@ -79,9 +79,13 @@ class Executor:
         if isinstance(value, bool) or isinstance(expected, bool):
             return value is expected
         if isinstance(value, Real) and isinstance(expected, Real):
-            return value == expected or (type(expected) is not int or type(value) is float) and _close(value, expected)
+            return value == expected or (
+                (type(expected) is not int or type(value) is float) and _close(value, expected)
+            )
         if isinstance(value, set | frozenset):
-            expected = set(map(freeze, expected if isinstance(expected, list | set | frozenset) else [expected]))
+            expected = set(
+                map(freeze, expected if isinstance(expected, list | set | frozenset) else [expected])
+            )
             return set(map(freeze, value)) == expected
         if isinstance(value, list | tuple) and isinstance(expected, list | tuple):
             return len(value) == len(expected) and all(map(self.same, value, expected))
@@ -102,7 +106,10 @@ class Executor:
         if isinstance(value, Mapping):
             return {str(key): self.plain(item) for key, item in value.items()}
         if isinstance(value, set | frozenset):
-            return sorted(map(self.plain, value), key=lambda item: (0, item) if isinstance(item, Real) else (1, str(item)))
+            return sorted(
+                map(self.plain, value),
+                key=lambda item: (0, item) if isinstance(item, Real) else (1, str(item)),
+            )
         return list(map(self.plain, value)) if isinstance(value, list | tuple) else str(value)
 
     def extras(self, term: Term | None) -> dict[str, object]:
@@ -123,7 +130,11 @@ class Executor:
             if callable(value):
                 return "term", term
             is_part = type(term) is App and term.head == LIST
-            return ("value", freeze(value)) if expected is None or is_part or self.admits(value, expected) else None
+            return (
+                ("value", freeze(value))
+                if expected is None or is_part or self.admits(value, expected)
+                else None
+            )
 
         return key
 

@@ -33,7 +33,9 @@ class Grammar:
             productions += [Production(root, (f"<={root}>",), Hole(0), name=root) for root in sorted(roots)]
             terminals = {**rules.terminals, **dict.fromkeys(computed, Terminal())}
             rules = _used(rules._replace(productions=productions, terminals=terminals))
-        self.scanner = Scanner(rules, {name: each for name, each in computed.items() if name in rules.terminals})
+        self.scanner = Scanner(
+            rules, {name: each for name, each in computed.items() if name in rules.terminals}
+        )
         self.compiled = compile_rules(rules, self.scanner.numbers, self.scanner.wide, whole)
         self.tables = self.compiled.tables
         self.reader = Reader(rules, self.compiled)
@@ -50,7 +52,9 @@ class Grammar:
     def priorities(self) -> Floats:
         """The score that each rule weight starts from."""
         facts = self.compiled.facts
-        return np.array([sum(float(fact[1]) for fact in each if fact[0] == "priority") for each in facts], float)
+        return np.array(
+            [sum(float(fact[1]) for fact in each if fact[0] == "priority") for each in facts], float
+        )
 
     def tokenize(self, text: str) -> list[str]:
         """The tokens of a text, as typed. Raises an error if there are too many for the chart."""
@@ -83,7 +87,9 @@ class _Values:
 
     def __init__(self, rules: Rules, root: str) -> None:
         productions = [p for p in rules.productions if p.category != START]
-        self.rules = _used(rules._replace(productions=[*productions, Production(START, (root,), Hole(0))], entries=()))
+        self.rules = _used(
+            rules._replace(productions=[*productions, Production(START, (root,), Hole(0))], entries=())
+        )
         self.scanner = Scanner(self.rules, {})
         self.words = {word for phrase in self.scanner.phrases for word in phrase.split()}
 

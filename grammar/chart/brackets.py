@@ -1,7 +1,7 @@
 """Derivations as bracketed text: `(number (sign:neg minus) (number:3 three))`."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from ..errors import SemparseError, caret
 from ..logic.meanings import Target, children_for
@@ -32,7 +32,9 @@ def write_tree(root: Node, sentence: Sentence) -> str:
     return write(root._replace(start=0, end=len(tokens)))
 
 
-def restrict_to_tree(restrictor: Restrictor, sentence: Sentence, text: str, synonyms: Mapping[str, str]) -> Tables | None:
+def restrict_to_tree(
+    restrictor: Restrictor, sentence: Sentence, text: str, synonyms: Mapping[str, str]
+) -> Tables | None:
     """The derivations that a bracketed tree describes. `synonyms` are other spellings of constants."""
     tree = _read(text, sentence, synonyms)
     goals = _TreeGoals(restrictor, sentence)
@@ -56,7 +58,11 @@ class _TreeGoals(Goals):
         name, arity = self.reader.productions[production].name, self.reader.arities[production]
         nodes, span = target.args, None
         if name:
-            if len(nodes) != 1 or type(node := nodes[0]) is not App or node.head not in (name, name.split(":")[0]):
+            if (
+                len(nodes) != 1
+                or type(node := nodes[0]) is not App
+                or node.head not in (name, name.split(":")[0])
+            ):
                 return
             start, end = node.args[:2]
             assert type(start) is int and type(end) is int
@@ -79,9 +85,13 @@ def _read(text: str, sentence: Sentence, synonyms: Mapping[str, str]) -> App:
             found = words(_UNESCAPED.get(match[0], match[0]), sentence.scanner.kept)
             leaves += [word for word in found if not sentence.scanner.ignores(word)]
         else:
-            raise SemparseError("expected a tree such as (rule word (rule word))" + caret(text, match.start()))
+            raise SemparseError(
+                "expected a tree such as (rule word (rule word))" + caret(text, match.start())
+            )
     if len(stack) > 1 or len(stack[0][2]) != 1 or type(tree := stack[0][2][0]) is not App:
-        raise SemparseError("the derivation must be one tree, with every bracket closed" + caret(text, len(text)))
+        raise SemparseError(
+            "the derivation must be one tree, with every bracket closed" + caret(text, len(text))
+        )
     if leaves != list(map(normal, sentence.tokens)):
         raise SemparseError("the derivation's words are not those of the utterance")
     return tree

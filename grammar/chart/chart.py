@@ -27,6 +27,11 @@ class Scores:
     def exponentials(self) -> Floats:
         return np.exp(np.minimum(self.weights, MAX_EXPONENT))
 
+    def with_tokens(self, tokens: Floats) -> "Scores":
+        scores = Scores(self.weights, tokens)
+        scores.exponentials = self.exponentials
+        return scores
+
     def in_semiring(self, summing: bool) -> tuple[Floats, Floats]:
         return self.exponentials if summing else self.weights, self.tokens
 
@@ -108,7 +113,9 @@ class Chart:
         return reached
 
 
-def parse_all(tables: Tables, scores: Scores, batch: Batch, summing: bool = False) -> tuple[Floats, Ints, Ints]:
+def parse_all(
+    tables: Tables, scores: Scores, batch: Batch, summing: bool = False
+) -> tuple[Floats, Ints, Ints]:
     """As `Chart.value` and `Chart.best`, for a batch: the values, all steps, and where each one's steps start."""
     cells = _storage(tables, np.diff(batch.token_offsets).tolist())
     arrays = (*tables, *scores.in_semiring(summing), batch.hits, cells)

@@ -58,7 +58,9 @@ class Reader:
             return [kept]
         return [kept[start:end] for start, end in pairwise(places.searchsorted(offsets).tolist())]
 
-    def act(self, rule: int, stack: list[V], start: int, end: int, make: Callable[[int, list[V], int, int], V]) -> None:
+    def act(
+        self, rule: int, stack: list[V], start: int, end: int, make: Callable[[int, list[V], int, int], V]
+    ) -> None:
         """Apply a rule's productions to the stack. `make` gives a production's value from its children's."""
         _, left, _, (before, after, completes), _, _ = self.grammar.rules[rule]
 

@@ -129,14 +129,18 @@ def _inside(
                     for rule in range(symbols[left, FIRST_BINARY], stop):
                         both = _times(value, chart[right_cell, rules[rule, RIGHT]], summing)
                         parent, weight = rules[rule, PARENT], weights[rules[rule, WEIGHT]]
-                        chart[cell, parent] = _plus(chart[cell, parent], _times(both, weight, summing), summing)
+                        chart[cell, parent] = _plus(
+                            chart[cell, parent], _times(both, weight, summing), summing
+                        )
 
             for hit in range(first_hit, last_hit):
                 if hits[hit, HIT_END] == end:
                     leaf = _first_leaf(symbols, hits[hit, HIT_TERMINAL])
                     while symbols[leaf, TERMINAL] == hits[hit, HIT_TERMINAL]:
                         if symbols[leaf, ENTRY] < 0 or symbols[leaf, ENTRY] == hits[hit, HIT_ENTRY]:
-                            value = _lift(_words_score(tokens, start, end, symbols[leaf, ROLE]) - scale, summing)
+                            value = _lift(
+                                _words_score(tokens, start, end, symbols[leaf, ROLE]) - scale, summing
+                            )
                             chart[cell, leaf] = _plus(chart[cell, leaf], value, summing)
                         leaf += 1
 
@@ -154,7 +158,9 @@ def _inside(
                     continue
                 edges = symbols[symbol, EDGES]
                 if edges >= 0:
-                    value = _times(value, _lift(tokens[start, edges] + tokens[end - 1, edges + 1], summing), summing)
+                    value = _times(
+                        value, _lift(tokens[start, edges] + tokens[end - 1, edges + 1], summing), summing
+                    )
                     chart[cell, symbol] = value
                 largest = max(largest, value)
                 for rule in range(symbols[symbol, FIRST_UNARY], symbols[symbol, FIRST_BINARY]):
@@ -246,7 +252,14 @@ def _count(symbols: Ints, symbol: int, start: int, end: int, amount: float, toke
 
 @helper
 def _backtrace(
-    symbols: Ints, rules: Ints, weights: Floats, tokens: Floats, hits: Ints, chart: Floats, steps: Ints, used: int
+    symbols: Ints,
+    rules: Ints,
+    weights: Floats,
+    tokens: Floats,
+    hits: Ints,
+    chart: Floats,
+    steps: Ints,
+    used: int,
 ) -> tuple[Ints, int]:
     """Append the best derivation to `steps`, which may have to grow."""
     length, first = len(tokens), used
@@ -257,7 +270,9 @@ def _backtrace(
         symbol, start, end = stack.pop()
         best = 0
         for edge in range(
-            _edges(symbols, rules, weights, tokens, hits, chart, np.bool_(0), symbol, start, end, edges, values)  # type: ignore[arg-type]
+            _edges(
+                symbols, rules, weights, tokens, hits, chart, np.bool_(0), symbol, start, end, edges, values
+            )  # type: ignore[arg-type]
         ):
             if values[edge] > values[best] + 1e-9:
                 best = edge
@@ -320,7 +335,18 @@ def outside(
                 if symbols[symbol, TERMINAL] != INNER:
                     continue
                 found = _edges(
-                    symbols, rules, weights, tokens, hits, chart, np.bool_(1), symbol, start, end, edges, values  # type: ignore[arg-type]
+                    symbols,
+                    rules,
+                    weights,
+                    tokens,
+                    hits,
+                    chart,
+                    np.bool_(1),
+                    symbol,
+                    start,
+                    end,
+                    edges,
+                    values,  # type: ignore[arg-type]
                 )
                 total = 0.0
                 for edge in range(found):

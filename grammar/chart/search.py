@@ -150,7 +150,9 @@ class Search:
             if item is not None and item not in copies:
                 (symbol, start, end), (first, leaf, _) = item.place, item.routes[0]
                 copies[item] = result.symbol(symbol, (start, end), NONE if leaf else -2 - first)
-                result.rules[copies[item]] += [(copy(left), copy(right), row) for row, left, right in item.routes if left]
+                result.rules[copies[item]] += [
+                    (copy(left), copy(right), row) for row, left, right in item.routes if left
+                ]
             return copies[item]
 
         return result.finish(result.gather(result.symbol(self.root[0]), list(map(copy, roots))))

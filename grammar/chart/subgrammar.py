@@ -5,7 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..syntax.binary import NONE
-from ..syntax.tables import EDGES, END, ENTRY, GIVEN, INNER, ROLE, SOURCE, START, TERMINAL, WEIGHT, Tables, pack
+from ..syntax.tables import (
+    EDGES,
+    END,
+    ENTRY,
+    GIVEN,
+    INNER,
+    ROLE,
+    SOURCE,
+    START,
+    TERMINAL,
+    WEIGHT,
+    Tables,
+    pack,
+)
 
 Span = tuple[int, int] | None
 
@@ -46,14 +59,21 @@ class Subgrammar:
                         used.append(child)
         used.sort(key=self.symbols.__getitem__)
         new = dict(zip(used, range(len(used)), strict=True)) | {NONE: NONE}
-        _, original, union, start, end, entry = np.array([self.symbols[symbol] for symbol in used], np.int32).T
+        _, original, union, start, end, entry = np.array(
+            [self.symbols[symbol] for symbol in used], np.int32
+        ).T
         symbols = self.tables.symbols[original, :GIVEN]
         symbols[union == 1, TERMINAL] = INNER
         symbols[union == 1, ROLE : EDGES + 1] = NONE
         symbols[:, ENTRY] = entry
         symbols[:, START] = np.where(start == NONE, symbols[:, START], start)
         symbols[:, END] = np.where(end == NONE, symbols[:, END], end)
-        flat = [each for s in used for left, right, row in self.rules[s] for each in (new[s], new[left], new[right], row)]
+        flat = [
+            each
+            for s in used
+            for left, right, row in self.rules[s]
+            for each in (new[s], new[left], new[right], row)
+        ]
         rules = np.array(flat, np.int32).reshape(-1, 4)
         rows = rules[:, WEIGHT].copy()
         rules[:, WEIGHT] = np.where(rows == NONE, 0, self.tables.rules[rows, WEIGHT])

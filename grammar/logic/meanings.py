@@ -101,7 +101,9 @@ def _match(pattern: Term, target: Target, found: _Bindings) -> Iterator[_Binding
             yield from _match_all(pattern.args, target.args, found)
 
 
-def _match_all(patterns: tuple[Term, ...], targets: tuple[Term, ...], found: _Bindings) -> Iterator[_Bindings]:
+def _match_all(
+    patterns: tuple[Term, ...], targets: tuple[Term, ...], found: _Bindings
+) -> Iterator[_Bindings]:
     if not patterns:
         if not targets:
             yield found

@@ -84,7 +84,9 @@ def _names() -> Iterator[str]:
 @lru_cache(maxsize=4096)
 def _symbol(name: str) -> str:
     plain = re.fullmatch(SYMBOL, name) and not NUMERAL.fullmatch(name)
-    return name if plain and name != "lambda" and not name.startswith(("$", "*$", "*@")) else _quoted(name, "`")
+    return (
+        name if plain and name != "lambda" and not name.startswith(("$", "*$", "*@")) else _quoted(name, "`")
+    )
 
 
 def _quoted(text: str, quote: str) -> str:

@@ -66,7 +66,9 @@ def without_empty_rules(grammar: BinaryGrammar) -> BinaryGrammar:
         if {rule.left, rule.right} - {NONE} <= nullable:
             by_parent[rule.parent].append(rule)
 
-    def empties(symbol: int, above: frozenset[int] = frozenset()) -> list[tuple[tuple[int, ...], tuple[Fact, ...]]]:
+    def empties(
+        symbol: int, above: frozenset[int] = frozenset()
+    ) -> list[tuple[tuple[int, ...], tuple[Fact, ...]]]:
         if symbol == NONE:
             return [((), ())]
         found = []
@@ -147,7 +149,9 @@ def in_chart_order(grammar: BinaryGrammar) -> BinaryGrammar:
     leaves = sorted(seen.intersection(leaves), key=lambda leaf: (grammar.symbols[leaf].terminal, leaf))
     order = [*leaves, *inner, grammar.root]
     new = {symbol: number for number, symbol in enumerate(order)} | {NONE: NONE}
-    rules = [Rule(new[rule.parent], new[rule.left], new[rule.right], rule.action, rule.facts) for rule in rules]
+    rules = [
+        Rule(new[rule.parent], new[rule.left], new[rule.right], rule.action, rule.facts) for rule in rules
+    ]
     return BinaryGrammar([grammar.symbols[symbol] for symbol in order], rules, len(order) - 1)
 
 

@@ -35,9 +35,18 @@ def load_rules(text: str, path: str, read_file: Callable[[Path], str]) -> Rules:
 
 class _Expander:
     def __init__(
-        self, definitions: Mapping[str, Definition], terminals: dict[str, Terminal], has_meanings: bool, path: str
+        self,
+        definitions: Mapping[str, Definition],
+        terminals: dict[str, Terminal],
+        has_meanings: bool,
+        path: str,
     ) -> None:
-        self.definitions, self.terminals, self.has_meanings, self.path = definitions, terminals, has_meanings, path
+        self.definitions, self.terminals, self.has_meanings, self.path = (
+            definitions,
+            terminals,
+            has_meanings,
+            path,
+        )
         self.productions: list[Production] = []
         self.entries: list[Entry] = []
         self.pending: list[tuple[str, Definition, Sequence[Item]]] = []
@@ -151,14 +160,18 @@ class _Expander:
 
         def fail(child: int, message: str) -> SemparseError:
             column = max(comment.text.rfind(f"${child + 1}"), 0)
-            return SemparseError(f"${child + 1} {message}{caret(comment.text, column)}", comment.path, comment.line)
+            return SemparseError(
+                f"${child + 1} {message}{caret(comment.text, column)}", comment.path, comment.line
+            )
 
         def visit(term: Term, is_argument: bool) -> Term:
             if isinstance(term, Hole | Copy) and term.child >= len(items):
                 raise fail(term.child, f"does not exist: an alternative here has {len(items)} item(s)")
             if type(term) is Hole and isinstance(item := items[term.child], Repeat) and item.most == 1:
                 if not is_argument:
-                    raise fail(term.child, "is optional, so it can only be an argument; write two alternatives")
+                    raise fail(
+                        term.child, "is optional, so it can only be an argument; write two alternatives"
+                    )
                 return Splice(term)
             if type(term) is Splice:
                 inner = visit(term.items, True)
@@ -186,7 +199,9 @@ class _Expander:
             else:
                 symbols.append(self.valued(item))
             renumbered[position] = len(renumbered)
-        self.productions.append(details._replace(items=tuple(symbols), meaning=_renumber(meaning, renumbered)))
+        self.productions.append(
+            details._replace(items=tuple(symbols), meaning=_renumber(meaning, renumbered))
+        )
 
     def span(self, item: Item, meaning: str) -> str:
         if self.is_new(name := f"({meaning} {_spell(item)})"):
@@ -204,7 +219,9 @@ class _Expander:
             else:
                 assert isinstance(item, Group)
                 for alternative in item.alternatives:
-                    self.productions.append(Production(name, tuple(map(self.silent, alternative.items)), _EMPTY))
+                    self.productions.append(
+                        Production(name, tuple(map(self.silent, alternative.items)), _EMPTY)
+                    )
         return name
 
     def valued(self, item: Item) -> str:
@@ -260,7 +277,9 @@ def _substitute_all(alternative: Alternative, scope: Mapping[str, Item]) -> Alte
 
 def _substitute(item: Item, scope: Mapping[str, Item]) -> Item:
     if isinstance(item, Template):
-        return Template(_spell(scope.get(item.name, item.name)), tuple(_substitute(a, scope) for a in item.args))
+        return Template(
+            _spell(scope.get(item.name, item.name)), tuple(_substitute(a, scope) for a in item.args)
+        )
     if isinstance(item, Group):
         return Group(tuple(_substitute_all(alternative, scope) for alternative in item.alternatives))
     if isinstance(item, Repeat):

@@ -128,7 +128,9 @@ def _mark(text: str, path: str, comments: list[Comment]) -> str:
                 comment = lexeme
             depth += (lexeme[0] in "([") - (lexeme[0] in ")]")
             if depth > MAX_BRACKETS:
-                raise SemparseError(f"brackets nest more deeply than the limit of {MAX_BRACKETS}", path, number)
+                raise SemparseError(
+                    f"brackets nest more deeply than the limit of {MAX_BRACKETS}", path, number
+                )
             if depth <= 0 and (lexeme[0] in ("->", "|") or comment) and line[: lexeme.start()].strip():
                 ends += [] if aliased else [lexeme.start()]
                 aliased = lexeme[0] == "->"
@@ -223,7 +225,9 @@ def _explain(error: Exception, sources: Mapping[str, str], path: str) -> Sempars
         lines = sources[name].split("\n")
         line = min(int(place[1]), len(lines))
         cause = message[: place.start()].lower() + "; see Lark's grammar syntax"
-        return SemparseError(cause + caret(lines[line - 1], min(int(place[2]) - 1, len(lines[line - 1]))), name, line)
+        return SemparseError(
+            cause + caret(lines[line - 1], min(int(place[2]) - 1, len(lines[line - 1]))), name, line
+        )
     remedy = "; define it, or correct the name" if "not defined" in message else ""
     remedy = "; join the definitions with |" if "more than once" in message else remedy
     return _placed(message + remedy, sources, path)

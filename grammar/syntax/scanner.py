@@ -122,7 +122,9 @@ class Scanner:
             return declared.get(terminal_name(entry.category)) or declared.get(terminal_name(entry.label))
 
         homes = list(map(named, rules.entries))
-        spare = [name for name in sorted(set(declared.values()).difference(homes)) if not name.startswith("<")]
+        spare = [
+            name for name in sorted(set(declared.values()).difference(homes)) if not name.startswith("<")
+        ]
         for entry, home in zip(rules.entries, homes, strict=True):
             for terminal in [home] if home else spare:
                 if terminal in self.numbers:
@@ -141,7 +143,9 @@ class Scanner:
         """The plain terminals that match one token."""
         word = normal(token)
         found = [terminal for terminal, form in self.phrases.get(word, ()) if form is None]
-        return found + [terminal for regex, terminal in self.regexes if regex.fullmatch(token) or regex.fullmatch(word)]
+        return found + [
+            terminal for regex, terminal in self.regexes if regex.fullmatch(token) or regex.fullmatch(word)
+        ]
 
     def ignores(self, token: str) -> bool:
         return bool(self.ignored) and not self.ignored.isdisjoint(self.terminals_of(token))
@@ -150,6 +154,8 @@ class Scanner:
         """The tokens of a text, as typed. Raises an error past the limits on length."""
         if len(text) > MAX_CHARACTERS:
             raise SemparseError(f"the utterance is longer than the limit of {MAX_CHARACTERS:,} characters")
+        if not text.isprintable() and re.search("[\0\ud800-\udfff]", text):
+            raise SemparseError("the utterance is not UTF-8 text; convert it, for example with iconv")
         tokens: list[str] = self.pattern.findall(text)
         if len(tokens) > MAX_TOKENS:
             raise SemparseError(f"the utterance has {len(tokens):,} tokens, and the limit is {MAX_TOKENS}")
@@ -172,7 +178,9 @@ class Scanner:
             if self.has_names:
                 names, phrases = self.find_names(its_tokens)
                 more += [(offset + start, offset + end, terminal, -1) for start, end, terminal in phrases]
-                more += [(offset + name.start, offset + name.end, name.terminal, n) for n, name in enumerate(names)]
+                more += [
+                    (offset + name.start, offset + name.end, name.terminal, n) for n, name in enumerate(names)
+                ]
             sentences.append(Sentence(self, text, its_tokens, names))
         if more:
             hits = np.concatenate([hits, more])
@@ -196,7 +204,9 @@ class Scanner:
             for known, group in groupby(spelled, category.knows):
                 run = tuple(group)
                 if known:
-                    names += [Name(start + a, start + b, terminal, term) for a, b, term in category.values(run)]
+                    names += [
+                        Name(start + a, start + b, terminal, term) for a, b, term in category.values(run)
+                    ]
                 start += len(run)
         if self.known is not None:
             names += self.find_typos(spelled, names, self.known)
@@ -231,7 +241,9 @@ class Scanner:
     def spellings(self) -> tuple[set[str], str]:
         """The lexicon's words, and their letters."""
         phrases = [phrase for phrase, found in self.phrases.items() if any(form for _, form in found)]
-        vocabulary = {word for word in " ".join(phrases).split() if len(word) >= SHORTEST_TYPO and word.isalpha()}
+        vocabulary = {
+            word for word in " ".join(phrases).split() if len(word) >= SHORTEST_TYPO and word.isalpha()
+        }
         return vocabulary, "".join(sorted(set("".join(vocabulary))))
 
     def _corrections(self, word: str) -> list[str]:

@@ -64,7 +64,9 @@ class Splitter:
         while self.pending:
             self.binarise(*self.pending.pop())
             if len(self.rules) > MAX_RULES:
-                raise SemparseError(f"the grammar compiles to more than {MAX_RULES:,} rules; narrow its categories")
+                raise SemparseError(
+                    f"the grammar compiles to more than {MAX_RULES:,} rules; narrow its categories"
+                )
         return BinaryGrammar(self.symbols, self.rules, root)
 
     def find_labels(self) -> dict[str, dict[str, None]]:
@@ -96,7 +98,9 @@ class Splitter:
         for production in productions:
             needed = [item for item in production.items if item not in nullable]
             alone.append(production.items if not needed else needed if len(needed) == 1 else [])
-        edges = {name: {item for n in numbers for item in alone[n]} for name, numbers in self.productions.items()}
+        edges = {
+            name: {item for n in numbers for item in alone[n]} for name, numbers in self.productions.items()
+        }
         below = {category: reachable(edges, [category]) for category in edges}
         return {n for n, p in enumerate(productions) if any(p.category in below.get(i, ()) for i in alone[n])}
 
@@ -121,7 +125,9 @@ class Splitter:
                     inner = self.ways(production.items[0], owner or Owner(WORD, item), path)
                     found |= {Way(label, symbol, (*passes, number)): None for label, symbol, passes in inner}
             else:
-                found |= {Way(label, self.node(number, label, owner)): None for label in self.labels_of(number)}
+                found |= {
+                    Way(label, self.node(number, label, owner)): None for label in self.labels_of(number)
+                }
         if len(found) > MAX_RULES // 10:
             raise SemparseError(f"too many chains of unary rules lead down from {item}")
         if not above:
@@ -175,7 +181,9 @@ class Splitter:
             else:
                 children.append(self.slot(ways, place, int(not self.source.silent(item))))
         action = Action(completes=() if self.source.silent(production.category) else (number,))
-        left, right = (self.prefix(children[:-1]), children[-1]) if children[1:] else (*children, NONE, NONE)[:2]
+        left, right = (
+            (self.prefix(children[:-1]), children[-1]) if children[1:] else (*children, NONE, NONE)[:2]
+        )
         self.rules.append(Rule(parent, left, right, action, tuple(facts), number in self.cyclic))
 
     def facts_of(self, number: int, label: str) -> Iterator[Fact]:
@@ -214,7 +222,9 @@ class Splitter:
 
     def add_way(self, parent: int, way: Way, fact: Fact | None) -> None:
         facts = [each for number in way.passes for each in self.facts_of(number, "")]
-        self.rules.append(Rule(parent, way.symbol, NONE, Action((), (), way.passes), (*facts, *filter(None, [fact]))))
+        self.rules.append(
+            Rule(parent, way.symbol, NONE, Action((), (), way.passes), (*facts, *filter(None, [fact])))
+        )
 
     def prefix(self, children: Sequence[int]) -> int:
         """A symbol for a run of children, shared by all productions that start with it."""
@@ -244,7 +254,9 @@ def _donor(production: Production) -> int | None:
 def _owner(production: Production, label: str, outer: Owner | None) -> Owner:
     if outer is None:
         meaning = production.meaning
-        return Owner(WORD, production.category if type(meaning) in (Hole, Text) and production.rivals == 1 else label)
+        return Owner(
+            WORD, production.category if type(meaning) in (Hole, Text) and production.rivals == 1 else label
+        )
     if production.meaning in (TYPED, VALUE):
         return Owner(COPY, outer.label)
     repeats = production.category[-2] in "*+" and production.category.startswith("(~")

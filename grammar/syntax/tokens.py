@@ -20,7 +20,9 @@ _COMBINING = (  # Accents, vowel signs and joiners, which `\w` leaves out.
 )
 _ATTACHED = r"\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\u3099\u309a\uff9e\uff9f\ufe00-\ufe0f"
 _INVISIBLE = r"\x00-\x1f\xad\u200b-\u200f\u2060\ufeff"
-_PLAIN = str.maketrans(dict.fromkeys("‘’‚´`", "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‐‑‒–—―−", "-"))
+_PLAIN = str.maketrans(
+    dict.fromkeys("‘’‚´`", "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‐‑‒–—―−", "-")
+)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,0 +1,85 @@
+"""The front door to training."""
+
+from dataclasses import fields
+from typing import Any, overload
+
+from .data.examples import Data, read_examples
+from .data.files import StrPath
+from .grammar.errors import SemparseError
+from .learn.model import Model
+from .learn.parser import Parser
+from .learn.reports import Progress
+from .learn.reranking import Features
+from .learn.settings import Settings
+from .learn.training import train_parser
+from .loading import load_grammar, need_torch
+
+
+@overload
+def train(data: Data, *, encoder: str, **options: Any) -> Model[Any]: ...
+
+
+@overload
+def train(
+    data: Data,
+    grammar: StrPath | None = None,
+    *,
+    lexicon: StrPath | None = None,
+    executor: object = None,
+    world: StrPath | None = None,
+    dev: Data | None = None,
+    features: Features | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Parser: ...
+
+
+def train(
+    data: Data,
+    grammar: StrPath | None = None,
+    *,
+    lexicon: StrPath | None = None,
+    executor: object = None,
+    world: StrPath | None = None,
+    dev: Data | None = None,
+    features: Features | None = None,
+    progress: Progress | None = None,
+    encoder: str | None = None,
+    **options: Any,
+) -> Model[Any]:
+    """Train a model on a file of examples, or on rows given as dictionaries.
+
+    `options` are the fields of `Settings` (`supervision`, `epochs`, `seed` ...), or with an `encoder` its own.
+    """
+    progress = progress or Progress()
+    if encoder is not None:
+        if any(each is not None for each in (grammar, lexicon, executor, world, features)):
+            raise SemparseError(
+                "an encoder learns labels or scores, and takes no grammar, lexicon or executor"
+            )
+        return _train_encoder(data, encoder, dev, progress, options)
+    if unknown := sorted(options.keys() - {field.name for field in fields(Settings)}):
+        raise SemparseError(
+            f"--{unknown[0].replace('_', '-')} is not an option for a parser; did you mean to add --encoder?"
+        )
+    settings = Settings(**options)
+    column = settings.supervision and settings.supervision.replace("-", "_")
+    examples, held_out = read_examples(data, column), None if dev is None else read_examples(dev, column)
+    assert grammar
+    untrained = load_grammar(grammar, lexicon=lexicon, executor=executor, world=world)
+    parser = train_parser(
+        untrained.grammar, examples, settings, progress, untrained.executor, held_out, features
+    )
+    parser.executor_name, parser.attachments = untrained.executor_name, untrained.attachments
+    return parser
+
+
+def _train_encoder(
+    data: Data, encoder: str, dev: Data | None, progress: Progress, options: dict[str, Any]
+) -> Model[Any]:
+    need_torch()
+    from .learn import neural
+
+    options = {"epochs": None, "seed": 0, "checkpoint": None, "parser": None} | options
+    held_out = None if dev is None else read_examples(dev, "label")
+    return neural.train(read_examples(data, "label"), encoder, dev=held_out, progress=progress, **options)

@@ -1,0 +1,89 @@
+"""Flags that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from ..learn.model import Model
+    from ..learn.reranking import Features
+
+Command = Callable[..., Any]
+
+
+def grammar_options(command: Command) -> Command:
+    for option in (
+        click.option("--features", metavar="FILE.py:FUNCTION", help="Your own features of a whole reading."),
+        click.option(
+            "--executor", metavar="NAME", help="Runs logical forms: a bundled domain, FILE.py or MODULE."
+        ),
+        click.option(
+            "--world", type=click.Path(), help="A TSV of facts, in which sentences are true or false."
+        ),
+        click.option("--lexicon", type=click.Path(), help="A TSV of phrases and their logical forms."),
+        click.option(
+            "-g", "--grammar", metavar="GRAMMAR", help="A Lark file, or the name of a bundled grammar."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def named_features(name: str | None) -> "Features | None":
+    from ..data.grammars import import_named
+
+    if name is None:
+        return None
+    if not callable(function := import_named(name)):
+        raise click.UsageError("--features must name a function, as in my_features.py:features")
+    return function
+
+
+def model_options(command: Command) -> Command:
+    """Give a command a `load` argument: a function that opens the model that -m or -g names."""
+
+    @click.option("-m", "--model", "path", type=click.Path(), help="A file that `semparse train` wrote.")
+    @grammar_options
+    @click.option(
+        "--min-confidence",
+        type=click.FloatRange(0, 1),
+        help="Decline parses below this. By default only input outside the domain is declined; 0 declines nothing.",
+    )
+    @wraps(command)
+    def with_model(
+        path: str | None,
+        grammar: str | None,
+        lexicon: str | None,
+        executor: str | None,
+        world: str | None,
+        features: str | None,
+        min_confidence: float | None,
+        **rest: Any,
+    ) -> Any:
+        def load() -> "Model[Any]":
+            from .. import loading
+            from ..learn.parser import Parser
+
+            if grammar is not None:
+                model: Model[Any] = loading.load_grammar(
+                    grammar, lexicon=lexicon, executor=executor, world=world
+                )
+            else:
+                model = loading.load(
+                    path or "", executor=executor, world=world, features=named_features(features)
+                )
+            if isinstance(model, Parser):
+                model.min_confidence = min_confidence
+            elif min_confidence is not None:
+                raise click.UsageError("--min-confidence is for parsers, and this model is an encoder")
+            return model
+
+        if (path is None) == (grammar is None):
+            raise click.UsageError("give either -m MODEL or -g GRAMMAR")
+        if path and lexicon:
+            raise click.UsageError("a model holds its own lexicon; to change it, train again with --lexicon")
+        return command(load=load, **rest)
+
+    return with_model

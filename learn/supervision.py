@@ -1,0 +1,224 @@
+"""What an example says about its derivation: all of it, only its logical form, or only its denotation.
+
+Each kind of target gives GEN(x, target) as a small grammar, so the trainer treats them all alike.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
+from functools import cached_property
+
+from ..data.examples import Example, Examples
+from ..grammar.chart.brackets import restrict_to_tree
+from ..grammar.chart.chart import Chart
+from ..grammar.chart.derivations import Steps
+from ..grammar.chart.restriction import Goals
+from ..grammar.chart.search import Item, Key, Search
+from ..grammar.errors import SemparseError
+from ..grammar.executor import FAILURES, Executor
+from ..grammar.grammar import Grammar
+from ..grammar.logic.printing import show
+from ..grammar.logic.reading import read_term
+from ..grammar.logic.terms import LIST, App, Lam, Term, Text, subterms
+from ..grammar.syntax.scanner import Batch
+from ..grammar.syntax.tables import Ints, Tables
+from .settings import SUPERVISIONS
+
+SEARCH_EFFORT = 30_000
+"""How many candidates a search for a target may try."""
+FOREST_REGRET = 4.0
+"""Derivations of a target that score this far below its best one carry too little probability to look for."""
+
+
+class Target(ABC):
+    """One example's sentence and supervision."""
+
+    form: Term | None = None
+
+    def __init__(self, grammar: Grammar, batch: Batch, index: int) -> None:
+        self.grammar, self.batch, self.index = grammar, batch, index
+        self.sentence, self.hits = batch.sentences[index], batch.hits_of(index)
+        self.fixed: Tables | None = None
+        """GEN(x, target), if all of it is known."""
+        self.searched = True
+        """Whether GEN(x, target) has to be searched for, under the current weights."""
+
+    @abstractmethod
+    def accepts(self, term: Term) -> bool:
+        """Whether a logical form is right."""
+
+    @abstractmethod
+    def key(self, pruning: bool) -> Key:
+        """What a search merges by. With `pruning`, it also rules out parts that cannot be in the target."""
+
+    def is_right(self, steps: Ints) -> bool:
+        return self.accepts(self.grammar.reader.term(self.grammar.reader.acting(steps)[0], self.sentence))
+
+    def search(self, chart: Chart, pruning: bool, effort: float = SEARCH_EFFORT) -> Search:
+        return Search(chart, self.grammar.reader, self.sentence, self.key(pruning), effort)
+
+    def first_right(self, search: Search) -> Item | None:
+        return next((item for item in search.items() if self.accepts(item.term)), None)
+
+    def forest(self, chart: Chart, effort: int) -> Tables | None:
+        """The likely part of GEN(x, target). `effort` bounds the search once one derivation is found."""
+        search = self.search(chart, pruning=True)
+        if (best := self.first_right(search)) is None:
+            return None
+        search.effort = effort
+        others = [item for item in search.items(best.regret + FOREST_REGRET) if self.accepts(item.term)]
+        forest = search.forest(others or [best])
+        if search.complete:
+            self.fixed, self.searched = forest, False
+        return forest
+
+    def is_reachable(self, chart: Chart) -> bool:
+        return (
+            self.first_right(self.search(chart, pruning=True)) is not None
+            if self.searched
+            else self.fixed is not None
+        )
+
+    def fix(self, tables: Tables | None) -> None:
+        scores = self.grammar.unweighted(len(self.sentence.tokens))
+        self.fixed = tables if tables and Chart(tables, scores, self.hits).parses else None
+        self.searched = False
+
+    def why_unreachable(self) -> str:
+        chart = Chart(self.grammar.tables, self.grammar.unweighted(len(self.sentence.tokens)), self.hits)
+        return self.why_not_derived() if chart.parses else self.grammar.why_no_parse(self.batch, self.index)
+
+    @abstractmethod
+    def why_not_derived(self) -> str: ...
+
+
+class FormTarget(Target):
+    form: Term
+
+    def __init__(self, grammar: Grammar, batch: Batch, index: int, form: Term) -> None:
+        super().__init__(grammar, batch, index)
+        self.form = form
+        if grammar.compiled.first_order:
+            try:
+                self.fix(Goals(grammar.restrictor, self.sentence).solve_root(form))
+            except SemparseError:  # Too many ways to run the meanings backwards: search forwards instead.
+                self.searched = True
+
+    def accepts(self, term: Term) -> bool:
+        return term == self.form
+
+    @cached_property
+    def parts(self) -> set[Term]:
+        parts = set(subterms(self.form))
+        return parts | {App(p.head, p.args[:n]) for p in parts if type(p) is App for n in range(len(p.args))}
+
+    def key(self, pruning: bool) -> Key:
+        def if_a_part(term: Term) -> Hashable | None:
+            if type(term) is App and term.head == LIST:
+                return None if None in map(if_a_part, term.args) else term
+            if type(term) is Lam:
+                return (
+                    term
+                    if all(type(p) not in (str, int, float, Text) or p in self.parts for p in subterms(term))
+                    else None
+                )
+            return term if term in self.parts else None
+
+        return if_a_part if pruning else lambda term: term
+
+    def why_not_derived(self) -> str:
+        written = {
+            part for production in self.grammar.rules.productions for part in subterms(production.meaning)
+        }
+        written.update(part for name in self.sentence.names for part in subterms(name.term))
+        for part in subterms(self.form):
+            if type(part) is Text and part not in written and part.value not in self.sentence.text:
+                return f"{show(part)} is neither in the utterance nor given by a rule or a lexicon phrase"
+            if (
+                type(part) in (str, int, float)
+                and part not in written
+                and str(part) not in self.sentence.tokens
+            ):
+                return f"no rule or lexicon phrase gives {show(part)}"
+        return "no derivation of these words gives this form"
+
+
+class DerivationTarget(Target):
+    def __init__(self, grammar: Grammar, batch: Batch, index: int, text: str, executor: Executor) -> None:
+        super().__init__(grammar, batch, index)
+        self.fix(restrict_to_tree(grammar.restrictor, self.sentence, text, executor.synonyms))
+        self.steps: Steps = []
+        if self.fixed:
+            chart = Chart(self.fixed, grammar.unweighted(len(self.sentence.tokens)), self.hits)
+            self.steps = grammar.reader.acting(chart.best())[0]
+            self.form = grammar.reader.term(self.steps, self.sentence)
+
+    def accepts(self, term: Term) -> bool:
+        return term == self.form
+
+    def is_right(self, steps: Ints) -> bool:
+        reader = self.grammar.reader
+        return reader.tree(reader.acting(steps)[0]) == reader.tree(self.steps)
+
+    def key(self, pruning: bool) -> Key:
+        return lambda _: object()  # Nothing merges: another derivation is wrong even if it means the same.
+
+    def why_not_derived(self) -> str:
+        return "the grammar has no such derivation; `parse --format jsonl` shows how it names its nodes"
+
+
+class DenotationTarget(Target):
+    def __init__(self, grammar: Grammar, batch: Batch, index: int, cell: str, executor: Executor) -> None:
+        super().__init__(grammar, batch, index)
+        self.executor, self.expected = executor, executor.read(cell)
+
+    def accepts(self, term: Term) -> bool:
+        try:
+            return self.executor.same(self.executor.execute(term), self.expected)
+        except FAILURES:
+            return False
+
+    def key(self, pruning: bool) -> Key:
+        return self.executor.key(self.expected if pruning else None)
+
+    def why_not_derived(self) -> str:
+        chart = Chart(self.grammar.tables, self.grammar.unweighted(len(self.sentence.tokens)), self.hits)
+        if next(self.search(chart, pruning=False).items(math.inf), None) is None:
+            return "no form of these words can be executed; name the domain's functions with --executor"
+        return "the search found no form with this denotation"
+
+
+def choose_supervision(examples: Examples, asked: str | None) -> str:
+    present = [kind for kind in SUPERVISIONS if examples.has(kind.replace("-", "_"))]
+    if asked and asked not in present:
+        raise SemparseError(
+            f"--from {asked} needs a {asked.replace('-', '_')} column with values", examples.name
+        )
+    if not present:
+        hint = (
+            "; for labels or scores, use --encoder" if examples.has("label") or examples.has("score") else ""
+        )
+        raise SemparseError(f"there is no logical_form, denotation or derivation column{hint}", examples.name)
+    return asked or present[0]
+
+
+def read_form(examples: Examples, row: Example, executor: Executor | None = None) -> Term:
+    try:
+        form = read_term(row.logical_form or "")
+    except SemparseError as error:
+        raise examples.error(row, f"the logical form is malformed: {error.message}") from None
+    return executor.normalize(form) if executor else form
+
+
+def make_target(
+    kind: str, examples: Examples, grammar: Grammar, batch: Batch, index: int, executor: Executor
+) -> Target:
+    row = examples.rows[index]
+    try:
+        if kind == "logical-form":
+            return FormTarget(grammar, batch, index, read_form(examples, row, executor))
+        if kind == "derivation":
+            return DerivationTarget(grammar, batch, index, row.derivation or "", executor)
+        return DenotationTarget(grammar, batch, index, row.denotation or "", executor)
+    except SemparseError as error:
+        raise error.at(examples.name, row.line) from None

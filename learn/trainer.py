@@ -1,0 +1,202 @@
+"""One trainer for every kind of supervision: stochastic gradient descent on the latent hinge loss."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..grammar.chart.chart import Counts
+from ..grammar.chart.jit import expect_work
+from ..grammar.grammar import Grammar
+from ..grammar.logic.terms import subterms
+from ..grammar.syntax.scanner import Batch
+from ..grammar.syntax.splitting import COPY, FILLER, WORD
+from ..grammar.syntax.tables import Ints
+from .alignment import align, resemblance
+from .features import CONTEXT, IN_NAME, LEXICAL, OWN_WORD, PAIR, UNKNOWN, Vocabulary, pieces, role_columns
+from .linear import Linear, Optimizer
+from .losses import Hinge, likelihood
+from .reports import Progress
+from .settings import Settings
+from .supervision import Target
+
+
+def K(name, default):
+    return type(default)(os.environ.get(name, default))
+
+
+LECTURE_EPOCHS, LECTURE_ETA = 10, 0.1
+ETA = K("ETA", 0.5)
+PATIENCE = 3
+SETTLED = 1000
+"""This many examples in a row with no loss end an epoch."""
+LEXICAL_ERRORS = 0.02
+"""If lexical and rule features alone leave no more training errors than this, context is left out."""
+
+
+class Figures(NamedTuple):
+    loss: float
+    accuracy: float
+    unreachable: list[Target]
+
+
+class Trainer:
+    def __init__(
+        self,
+        grammar: Grammar,
+        batch: Batch,
+        targets: Sequence[Target],
+        settings: Settings,
+        progress: Progress,
+        judge: Callable[[Linear], float] | None = None,
+    ) -> None:
+        """`judge` gives the accuracy of some weights on a dev set."""
+        self.grammar, self.batch, self.settings, self.progress, self.judge = (
+            grammar,
+            batch,
+            settings,
+            progress,
+            judge,
+        )
+        self.targets = [target for target in targets if target.searched or target.fixed]
+        self.never = [target for target in targets if not (target.searched or target.fixed)]
+        self.searching = any(target.searched for target in self.targets)
+        self.hinge = Hinge(
+            grammar, settings.cost or ("meaning" if settings.plain or self.searching else "label")
+        )
+        self.random = np.random.default_rng(settings.seed)
+        self.open = any(role in (FILLER, COPY) for role, _ in grammar.compiled.roles)
+        self.epoch = 0
+        self.unreachable = self.never
+        expect_work(2000 * len(targets))
+
+    def train(self) -> Linear:
+        settings = self.settings
+        if settings.feature_set == "lecture" or settings.plain or self.open:
+            return self.fit(context=settings.feature_set != "lecture")[0]
+        # Features that are not needed only cost accuracy on longer or stranger input.
+        linear, accuracy = self.fit(context=False)
+        if accuracy >= 1 - LEXICAL_ERRORS or settings.epochs:
+            return linear
+        self.progress.note("Words alone leave training errors, so training again with their context.")
+        richer, richer_accuracy = self.fit(context=True)
+        return richer if richer_accuracy > accuracy + LEXICAL_ERRORS else linear
+
+    def fit(self, context: bool) -> tuple[Linear, float]:
+        """Weights, and their accuracy on the dev set or else in the last epoch."""
+        settings, count = self.settings, len(self.targets)
+        self.start(context)
+        if settings.plain:
+            warm, total = 0, settings.epochs or LECTURE_EPOCHS
+        else:
+            warm = int(np.clip(round(K("WARM", 250.0) / max(count, 1) ** 0.5), 2, 20))
+            total = settings.epochs or warm + max(K("HINGE", 3), 1) + (0 if self.open else 10)
+            warm = min(warm, total - (total + 3) // 4)
+        best, best_accuracy, stale, previous = self.optimizer.average(), -1.0, 0, -1.0
+        for number in range(total):
+            if number == warm or (number <= 1) or not self.open:
+                self.optimizer.restart_average()
+            figures = self.run_epoch(
+                number < warm, curriculum=number == 0 and self.searching and not settings.plain
+            )
+            self.epoch += 1
+            average = self.optimizer.average() if self.judge or number >= warm else best
+            report = {"loss": figures.loss, "objective": "likelihood" if number < warm else "hinge"}
+            report |= {"accuracy": figures.accuracy, "unreachable": len(figures.unreachable)}
+            accuracy = figures.accuracy
+            if self.judge:
+                current, self.linear.weights = self.linear.weights, average
+                report["dev accuracy"] = accuracy = self.judge(self.linear)
+                self.linear.weights = current
+            self.progress.epoch(self.epoch, report)
+            self.unreachable = figures.unreachable
+            stale = 0 if accuracy > max(previous, 0) or number < warm else stale + 1
+            previous = max(previous, accuracy) if number >= warm else -1.0
+            if not self.judge or settings.plain or accuracy >= best_accuracy:
+                best, best_accuracy = average, accuracy
+            if settings.epochs or settings.plain:
+                continue
+            if number < warm and figures.accuracy == 1 and figures.loss < 0.02:
+                warm = number + 1
+            if number >= warm and (figures.loss == 0 or stale >= PATIENCE):
+                break
+        self.linear.weights = best
+        self.linear.prune()
+        return self.linear, best_accuracy
+
+    def start(self, context: bool) -> None:
+        settings, lecture = self.settings, self.settings.feature_set == "lecture"
+        templates = CONTEXT if context else LEXICAL
+        labels = [label for role, label in self.grammar.compiled.roles if role == WORD]
+        aligning = (
+            not settings.plain and self.open and all(target.form is not None for target in self.targets)
+        )
+        named = [piece for label in labels for piece in pieces(label)] if aligning else []
+        columns = len({column for each in role_columns(self.grammar, lecture) for column in each})
+        vocabulary = Vocabulary.collect(self.batch, templates, columns, named)
+        self.linear = Linear(self.grammar, vocabulary, templates, lecture)
+        self.attributes = vocabulary.attributes(self.batch)
+        self.optimizer = Optimizer(
+            self.linear, settings.eta or (LECTURE_ETA if settings.plain else ETA), not settings.plain
+        )
+        frequencies = np.bincount(self.attributes[:, OWN_WORD])[self.attributes[:, OWN_WORD]]
+        self.dropping = (
+            K("DROP", 0.25) / (K("DROP", 0.25) + frequencies) if self.open and not settings.plain else None
+        )
+        if aligning and labels:
+            self.start_from_alignment(labels)
+
+    def start_from_alignment(self, labels: list[str]) -> None:
+        words = ["", "", *self.linear.vocabulary.values["word"]]
+        numbers = {label: number for number, label in enumerate(labels)}
+        sentences, meanings = [], []
+        for target in self.targets[:5000]:
+            own = self.attributes_of(target)
+            sentences.append(own[own[:, IN_NAME] < 0, OWN_WORD].tolist())
+            meanings.append([numbers[part] for part in subterms(target.form or "") if part in numbers])
+        prior = np.array([[resemblance(word, label) for label in labels] for word in words])
+        counts = align(sentences, meanings, K("APRIOR", 2.0) * prior)
+        frequencies = np.bincount([word for sentence in sentences for word in sentence], minlength=len(words))
+        strength = K("ALIGN", 3.0) * counts / (frequencies[:, None] + 1.0) + K("NAME", 2.0) * prior
+        columns = [self.linear.columns.index(f"{WORD}:{label}") for label in labels]
+        self.linear.table[: len(words), columns] = np.where(strength > 0.05, strength, 0)
+
+    def attributes_of(self, target: Target, dropout: bool = False) -> Ints:
+        """With dropout, a rare word sometimes poses as an unknown one, so that those get weights too."""
+        start, end = self.batch.token_offsets[target.index : target.index + 2]
+        own = self.attributes[start:end]
+        if dropout and self.dropping is not None:
+            dropped = self.random.random(end - start) < self.dropping[start:end]
+            if dropped.any():
+                own = own.copy()
+                own[dropped, OWN_WORD], own[dropped, PAIR] = UNKNOWN, -1
+                own[:-1][dropped[1:], PAIR] = -1
+        return own
+
+    def run_epoch(self, warm: bool, curriculum: bool) -> Figures:
+        order = [self.targets[place] for place in self.random.permutation(len(self.targets))]
+        if curriculum:  # A search succeeds on short sentences first, and they then guide it on longer ones.
+            order.sort(key=lambda target: len(target.sentence.tokens))
+        effort = max(50, 100_000 // max(len(order), 1))
+        total, right, seen, streak, unreachable = 0.0, 0, 0, 0, list(self.never)
+        self.progress.start(f"epoch {self.epoch + 1}", len(order))
+        for target in order:
+            attributes = self.attributes_of(target, dropout=True)
+            scores = self.linear.scores(attributes)
+            counts = Counts.like(scores)
+            outcome = (
+                likelihood(target, scores, counts, effort) if warm else self.hinge(target, scores, counts)
+            )
+            self.progress.advance(1)
+            if outcome is None:
+                unreachable.append(target)
+                continue
+            if outcome.loss > 0:
+                self.optimizer.step(attributes, counts)
+            self.optimizer.time += 1
+            total, right, seen = total + outcome.loss, right + outcome.right, seen + 1
+            streak = 0 if outcome.loss > (0.05 if warm else 0) or curriculum else streak + 1
+            if streak == SETTLED and not (self.settings.plain or self.settings.epochs):
+                break
+        return Figures(total / max(seen, 1), right / max(seen, 1), unreachable)

@@ -1,0 +1,114 @@
+"""From examples and a grammar to a finished parser."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from ..data.examples import Examples
+from ..grammar.chart.jit import expect_work
+from ..grammar.errors import SemparseError
+from ..grammar.executor import Executor
+from ..grammar.grammar import Grammar
+from ..grammar.logic.printing import CALLS, Notation
+from ..grammar.syntax.scanner import Batch
+from .linear import Linear
+from .metrics import measure
+from .parser import Parser
+from .reports import Progress
+from .reranking import CANDIDATES, Features, Reranker
+from .settings import Settings
+from .supervision import Target, choose_supervision, make_target
+from .trainer import Trainer
+
+SHOWN = 3
+
+
+def train_parser(
+    grammar: Grammar,
+    examples: Examples,
+    settings: Settings,
+    progress: Progress,
+    executor: Executor | None = None,
+    dev: Examples | None = None,
+    features: Features | None = None,
+) -> Parser:
+    kind = choose_supervision(examples, settings.supervision)
+    examples = supervised(examples, kind, progress)
+    notation = Notation.of(row.logical_form for row in examples.rows if row.logical_form) or CALLS
+    batch, targets = read_targets(grammar, examples, kind, executor or Executor(), progress)
+
+    def judge(linear: Linear) -> float:
+        assert dev is not None
+        return 1 - len(measure(Parser(linear, executor), dev, oracle=False).mistakes) / len(dev.rows)
+
+    trainer = Trainer(grammar, batch, targets, settings, progress, judge if dev else None)
+    if not trainer.targets:
+        report_unreachable(targets, examples, progress)
+    parser = Parser(trainer.train(), executor, notation)
+    report_unreachable(trainer.unreachable, examples, progress)
+    if features:
+        parser.reranker = _fit_reranker(parser, targets, features, settings.seed)
+    parser.summary = {
+        "examples": len(targets),
+        "unreachable": len(trainer.unreachable),
+        "epochs": trainer.epoch,
+    }
+    parser.summary |= {"from": kind, "settings": asdict(settings)}
+    return parser
+
+
+def supervised(examples: Examples, kind: str, progress: Progress) -> Examples:
+    """The rows that have this kind of supervision."""
+    column = kind.replace("-", "_")
+    if missing := [row.line for row in examples.rows if getattr(row, column) is None]:
+        progress.note(f"Skipping {len(missing)} row(s) with no {column}, the first at line {missing[0]}.")
+    return examples.subset(row for row in examples.rows if getattr(row, column) is not None)
+
+
+def read_targets(
+    grammar: Grammar, examples: Examples, kind: str, executor: Executor, progress: Progress
+) -> tuple[Batch, list[Target]]:
+    expect_work(20_000 * len(examples.rows))
+    tokens = []
+    for row in examples.rows:
+        try:
+            tokens.append(grammar.tokenize(row.utterance))
+        except SemparseError as error:
+            raise examples.error(row, f"{error.message}; shorten or remove it") from None
+    batch = grammar.scanner.scan([row.utterance for row in examples.rows], tokens)
+    progress.start("reading", len(tokens))
+    targets = []
+    for index in range(len(tokens)):
+        targets.append(make_target(kind, examples, grammar, batch, index, executor))
+        progress.advance(1)
+    return batch, targets
+
+
+def report_unreachable(targets: Sequence[Target], examples: Examples, progress: Progress) -> None:
+    first = sorted(targets, key=lambda target: target.index)[:SHOWN]
+    lines = "".join(
+        f"\n  line {examples.rows[target.index].line}: {target.sentence.text[:80]}: {target.why_unreachable()}"
+        for target in first
+    )
+    if len(targets) == len(examples.rows):
+        raise SemparseError(f"the grammar reaches none of the {len(targets)} examples{lines}", examples.name)
+    if targets:
+        progress.note(
+            f"{len(targets)} of {len(examples.rows)} examples are unreachable, and teach nothing:{lines}"
+        )
+
+
+def _fit_reranker(parser: Parser, targets: Sequence[Target], features: Features, seed: int) -> Reranker:
+    lists = []
+    for target, best in zip(
+        targets, parser.parse_many((t.sentence.text for t in targets), CANDIDATES), strict=True
+    ):
+        lists.append(
+            [
+                (parse, target.accepts(parse.term))
+                for parse in [best, *best.alternatives]
+                if parse.term is not None
+            ]
+        )
+    reranker = Reranker(getattr(features, "__name__", "features"), features, {})
+    reranker.fit(lists, seed)
+    return reranker
