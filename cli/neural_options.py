@@ -1,0 +1,41 @@
+"""The flags of `train` that go with `--encoder`. Each is None unless given; the learner has defaults."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = [
+    click.option(
+        "--vectors",
+        metavar="SOURCE",
+        help="Start word vectors from a GloVe or word2vec text file, or from a Hugging Face model.",
+    ),
+    click.option("--size", type=int, help="Width of an encoder's states.  [default: 128]"),
+    click.option("--batch-size", type=int, help="Examples in an encoder's update.  [default: 64]"),
+    click.option("--learning-rate", type=float, help="An encoder's step size.  [default: 0.004]"),
+    click.option("--dropout", type=float, help="Use 0 where every word matters.  [default: 0.4]"),
+    click.option("--align", is_flag=True, default=None, help="Also compare a pair word by word."),
+    click.option("--parser", metavar="MODEL", help="A grammar model that gives trees to rows with none."),
+    click.option(
+        "--derivations",
+        type=click.Choice(["best", "sample"]),
+        help="Train on the parser's best tree, or on one drawn anew each epoch.  [default: best]",
+    ),
+    click.option("--productions", is_flag=True, default=None, help="Condition composition on a tree's tags."),
+    click.option(
+        "--transitions",
+        type=click.Choice(["learned", "random"]),
+        help="Whether rl-spinn learns its trees, or tosses coins as a control.  [default: learned]",
+    ),
+    click.option("--samples", type=int, help="Trees that rl-spinn draws for a sentence.  [default: 4]"),
+    click.option("--entropy", type=float, help="Reward of rl-spinn for exploring.  [default: 0.1]"),
+]
+
+
+def neural_options(command: F) -> F:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command

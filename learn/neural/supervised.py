@@ -1,0 +1,91 @@
+"""The objective of labels and scores, with the labels of phrases and the transitions of a SPINN."""
+
+import math
+from collections.abc import Mapping, Sequence
+from random import Random
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .batches import Batch, joined, shuffled_batches
+from .encoders import encoder_named
+from .encoders.base import Trees
+from .encoders.spinn import reinforce
+from .heads import Task
+from .items import Item
+from .metrics import compare
+from .predictor import Predictor
+from .sentences import Sentence
+from .settings import Settings
+
+NODE_WEIGHT = 4.0
+"""The weight of the mean loss of a tree's labelled nodes, beside 1 for that of its root."""
+PHRASES = 4
+"""An encoder that builds no tree learns from this many of a sentence's labelled phrases an epoch."""
+
+
+class Supervised:
+    def __init__(
+        self, task: Task, settings: Settings, train: Sequence[Item], dev: Sequence[Item], phrase_labels: bool
+    ) -> None:
+        self.task, self.settings, self.train, self.dev = task, settings, train, dev
+        self.trees = encoder_named(settings.encoder).trees
+        self.numbers: dict[str | None, int] = {label: number for number, label in enumerate(task.labels)}
+        self.labels_nodes = phrase_labels and self.trees is not Trees.NEVER
+        self.phrases = self._phrases() if phrase_labels and self.trees is Trees.NEVER else []
+        self.learns_policy = self.trees is Trees.LATENT and settings.transitions == "learned"
+
+    def batches(self, random: Random) -> list[list[Item]]:
+        items = list(self.train)
+        if self.settings.derivations == "sample":
+            items = [item._replace(sentences=[s.sampled(random) for s in item.sentences]) for item in items]
+        items += random.sample(self.phrases, min(len(self.phrases), PHRASES * len(items)))
+        return shuffled_batches(items, Item.length, self.settings.batch_size, random)
+
+    def loss(self, network: Predictor, items: Sequence[Item]) -> Tensor:
+        samples = self.settings.samples if self.trees is Trees.LATENT else 1
+        items = [*items] * samples
+        batch = network.sentences.batch([sentence for item in items for sentence in item.sentences])
+        encoding = network.sentences.forward(batch)
+        outputs = network.head.forward(encoding, batch)
+        losses = outputs.labels.new_zeros(len(items))
+        if self.task.labels:
+            losses = losses + self._label_losses(outputs.labels, [item.label for item in items], batch)
+        if self.task.scores:
+            scores = batch.tensor(np.array([item.score for item in items], np.float32))
+            losses = losses + network.head.score_losses(outputs, scores)
+        loss = losses.mean()
+        if self.labels_nodes:
+            tags = [tag for tree in batch.trees for tag in tree.tags]
+            nodes = network.head.judge(encoding.states).labels
+            loss = loss + NODE_WEIGHT * self._label_losses(nodes, tags, batch).mean()
+        if choices := encoding.choices:
+            decisions = choices.free.sum().clamp(min=1)
+            if self.trees is Trees.TO_TRAIN:
+                loss = loss - NODE_WEIGHT * choices.log_probabilities().sum() / decisions
+            elif self.learns_policy:
+                drawn = choices.log_probabilities().view(samples, len(items) // samples, -1).sum(2)
+                loss = loss + reinforce(losses.view(samples, -1), drawn)
+                loss = loss - self.settings.entropy * choices.entropies().sum() / decisions
+        return loss
+
+    def validate(self, network: Predictor) -> tuple[float, Mapping[str, float]]:
+        guesses = network.guess([item.sentences for item in self.dev])
+        figures, _ = compare(self.task, self.dev, guesses)
+        shown = {name: figures[name] for name in ("label_accuracy", "pearson") if name in figures}
+        return sum(shown.values()), {f"dev_{name}": figure for name, figure in shown.items()}
+
+    def _label_losses(self, log_probabilities: Tensor, labels: Sequence[str | None], batch: Batch) -> Tensor:
+        wanted = batch.tensor(joined([[self.numbers.get(label, -1) for label in labels]]))
+        return torch.nn.functional.nll_loss(log_probabilities, wanted, ignore_index=-1, reduction="none")
+
+    def _phrases(self) -> list[Item]:
+        """Each distinct labelled phrase below a root, as an item of its own."""
+        phrases = {}
+        for item in self.train:
+            for tree in item.sentences[0].trees:
+                for tag, (start, end) in zip(tree.tags[:-1], tree.spans(), strict=False):
+                    if tag in self.numbers:
+                        phrases[tuple(tree.words[start:end]), tag] = item.row
+        return [Item(row, [Sentence(words)], tag, math.nan) for (words, tag), row in phrases.items()]

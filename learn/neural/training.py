@@ -1,0 +1,162 @@
+"""From a file of examples to a trained model."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from ...data.examples import Examples
+from ...data.files import StrPath
+from ...grammar.errors import SemparseError
+from ..model import Model
+from ..parser import Parser
+from ..reports import Progress
+from .encoders import ENCODERS, encoder_named
+from .encoders.base import Trees
+from .heads import Task
+from .items import Item, read_items, task_of
+from .model import NeuralModel
+from .network import SentenceNetwork
+from .predictor import Predictor
+from .pretrained import starting_vectors
+from .sentences import Reader, Sentence, split_words
+from .settings import Settings, flag
+from .supervised import Supervised
+from .trainer import device, fit, seeded
+
+SAMPLED_FROM = 8
+"""How many of the parser's best derivations a sampled one is drawn from."""
+LEAST_TO_HOLD_OUT = 200
+MOST_HELD_OUT = 2000
+
+
+def train(
+    examples: Examples,
+    encoder: str,
+    *,
+    dev: Examples | None = None,
+    epochs: int | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+    checkpoint: StrPath | None = None,
+    parser: Model[Any] | None = None,
+    **options: Any,
+) -> NeuralModel:
+    """Learn what the columns ask for. The best model so far is always in the file `checkpoint`."""
+    settings = Settings.from_options(encoder=encoder, epochs=epochs, seed=seed, **options)
+    progress = progress or Progress()
+    _refuse_idle_options(settings, examples, parser)
+    trees = encoder_named(encoder).trees
+    if parser:
+        # As the model file will hold it, with no executor, so that it gives the same trees then as now.
+        parser = Parser.restore(parser.stored())
+    reader, items, phrase_labels = _read(examples, settings, parser)
+    task = task_of(examples, items)
+    items = _usable(examples, items, progress)
+    progress.note(f"learning {_describe(task, phrase_labels)} from {len(items)} examples with {encoder}")
+    if trees is not Trees.ALWAYS:
+        reader = replace(reader, parser=None)
+    items, held_out = (items, _dev_items(dev, task, reader, trees)) if dev else _split(items, seed, progress)
+    if trees is Trees.TO_TRAIN:
+        held_out = [item._replace(sentences=[Sentence(s.words) for s in item.sentences]) for item in held_out]
+
+    sentences = [sentence for item in items for sentence in item.sentences]
+    productions = _productions(sentences) if settings.productions else []
+    with seeded(seed):
+        vocabulary, table = starting_vectors(settings, {w for s in sentences for w in s.words}, progress)
+        sentence_network = SentenceNetwork(vocabulary, table, settings, productions)
+        network = Predictor(sentence_network, task, settings).to(device())
+        model = NeuralModel(settings, task, reader, vocabulary, productions, network)
+
+        def keep(best: Predictor) -> None:
+            if checkpoint is not None:
+                replace(model, network=best).save(checkpoint)
+
+        objective = Supervised(task, settings, items, held_out, phrase_labels)
+        return replace(model, network=fit(network, objective, settings, progress, keep))
+
+
+def _refuse_idle_options(settings: Settings, examples: Examples, parser: Model[Any] | None) -> None:
+    """An option that would change nothing is a mistake worth telling."""
+    chosen, defaults = encoder_named(settings.encoder), Settings(settings.encoder)
+    for name, value in vars(settings).items():
+        heeding = [encoder for encoder, kind in ENCODERS.items() if name in kind.options]
+        if heeding and settings.encoder not in heeding and value != getattr(defaults, name):
+            raise SemparseError(f"{flag(name)} is for {', '.join(heeding)}, not for {settings.encoder}")
+    if parser and chosen.trees in (Trees.NEVER, Trees.LATENT):
+        raise SemparseError(f"{settings.encoder} reads no trees; leave out --parser")
+    if parser and not isinstance(parser, Parser):
+        raise SemparseError("--parser needs a grammar model, and this is a neural one")
+    if settings.derivations == "sample" and not parser:
+        raise SemparseError("--derivations sample needs a parser to sample from; add --parser MODEL")
+    if settings.align and not examples.has("utterance2"):
+        raise SemparseError("--align compares pairs, and there is no utterance2 column", examples.name)
+
+
+def _read(
+    examples: Examples, settings: Settings, parser: Model[Any] | None
+) -> tuple[Reader, list[Item], bool]:
+    """The reader for this kind of text, the items, and whether the tags of their trees are labels."""
+    trees, paired = encoder_named(settings.encoder).trees, examples.has("utterance2")
+    if trees is Trees.LATENT:
+        return Reader(), read_items(examples, Reader(), paired, trees=False), False
+    reader, k = Reader(parser=parser), SAMPLED_FROM if settings.derivations == "sample" else 1
+    if trees is Trees.NEVER:
+        rows = [row for row in examples.rows if row.tree and not paired]
+        with_trees = read_items(examples.subset(rows), reader, paired, trees=True)
+    else:
+        with_trees = read_items(examples, reader, paired, trees=True, k=k)
+    leaves = {word for item in with_trees for sentence in item.sentences for word in sentence.words}
+    reader = replace(reader, whole=frozenset(word for word in leaves if len(split_words(word)) > 1))
+    items = with_trees
+    if trees is Trees.NEVER:
+        by_row = {item.row: item for item in with_trees}
+        items = [by_row.get(item.row, item) for item in read_items(examples, reader, paired, trees=False)]
+
+    roots = {item.row: item.sentences[0].trees[0].tags[-1] for item in with_trees if item.row.tree}
+    phrase_labels = not paired and bool(roots) and all(row.label == tag for row, tag in roots.items())
+    if phrase_labels and settings.productions:
+        raise SemparseError(
+            "the tags of these trees are the labels to learn, so --productions would give the answer away",
+            examples.name,
+        )
+    return reader, items, phrase_labels
+
+
+def _usable(examples: Examples, items: Sequence[Item], progress: Progress) -> list[Item]:
+    for item in items:
+        if item.label is None and math.isnan(item.score):
+            raise examples.error(item.row, "this row has no label or score; fill it in or remove the row")
+    unparsed = [str(item.row.line) for item in items if not item.sentences]
+    if len(unparsed) == len(items):
+        raise SemparseError("the parser gives a tree for no row; train it on text like this", examples.name)
+    if unparsed:
+        progress.note(f"left out {len(unparsed)} rows that the parser cannot parse, first line {unparsed[0]}")
+    return [item for item in items if item.sentences]
+
+
+def _dev_items(dev: Examples, task: Task, reader: Reader, trees: Trees) -> list[Item]:
+    if not ((task.labels and dev.has("label")) or (task.scores and dev.has("score"))):
+        raise SemparseError("the dev file needs the training file's label or score column", dev.name)
+    return read_items(dev, reader, task.paired, trees is Trees.ALWAYS)
+
+
+def _split(items: list[Item], seed: int, progress: Progress) -> tuple[list[Item], list[Item]]:
+    """Items to train on, and items to choose the best epoch by."""
+    if len(items) < LEAST_TO_HOLD_OUT:
+        progress.note("too few examples to hold any out, so the dev figures are those of the training rows")
+        return items, items
+    shuffled, count = Random(seed).sample(items, len(items)), min(len(items) // 10, MOST_HELD_OUT)
+    progress.note(f"holding out {count} examples to choose the best epoch; --dev names others")
+    return shuffled[count:], shuffled[:count]
+
+
+def _productions(sentences: Sequence[Sentence]) -> list[str]:
+    return sorted({name for sentence in sentences for tree in sentence.trees for name in tree.productions()})
+
+
+def _describe(task: Task, phrase_labels: bool) -> str:
+    targets = [f"{len(task.labels)} labels"] * bool(task.labels) + ["a score"] * bool(task.scores)
+    units = "pairs" if task.paired else "sentences and their phrases" if phrase_labels else "sentences"
+    return f"{' and '.join(targets)} of {units}"
