@@ -11,6 +11,9 @@ from .heads import Task
 from .predictor import Guess
 from .sentences import Sentence
 
+DRAWN_DEPTH = 100
+"""A phrase this deep in a tree is drawn as one line."""
+
 
 @dataclass(frozen=True)
 class Prediction:
@@ -30,8 +33,6 @@ class Prediction:
         if self.task.labels:
             record["confidence"] = self.confidence
         record |= zip(["tree", "tree2"], map(str, self.trees), strict=False)
-        if self.alternatives:
-            record["alternatives"] = [alternative.as_dict() for alternative in self.alternatives]
         return record | {"error": self.error} if self.error else record
 
     def cells(self) -> list[str]:
@@ -39,14 +40,14 @@ class Prediction:
         return [f"{answer:.4g}" if isinstance(answer, float) else answer or "" for answer in answers]
 
     def text(self) -> str:
-        return "" if self.error else "\t".join(self.cells())
+        return "" if self.error else " ".join(self.cells())
 
     def tree(self) -> Branch | None:
-        roots = [tree.fold(_leaf, _join)[-1] for tree in self.trees]
+        roots = [_pruned(tree.fold(_leaf, _join)[-1], DRAWN_DEPTH) for tree in self.trees]
         if not roots:
             return None
         root = roots[0] if len(roots) == 1 else Branch("pair", "", self.utterance, roots)
-        return root._replace(meaning=" ".join(self.cells()))
+        return root._replace(meaning=self.text())
 
     def _answers(self) -> dict[str, str | float | None]:
         answers = [("label", self.label, self.task.labels), ("score", self.score, self.task.scores)]
@@ -72,3 +73,7 @@ def _leaf(tag: str, word: str) -> Branch:
 
 def _join(tag: str, left: Branch, right: Branch) -> Branch:
     return Branch(tag, "", f"{left.words} {right.words}", (left, right))
+
+
+def _pruned(branch: Branch, depth: int) -> Branch:
+    return branch._replace(children=[_pruned(child, depth - 1) for child in branch.children if depth])

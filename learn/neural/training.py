@@ -132,7 +132,7 @@ def _usable(examples: Examples, items: Sequence[Item], progress: Progress) -> li
     if len(unparsed) == len(items):
         raise SemparseError("the parser gives a tree for no row; train it on text like this", examples.name)
     if unparsed:
-        progress.note(f"left out {len(unparsed)} rows that the parser cannot parse, first line {unparsed[0]}")
+        progress.note(f"left out {len(unparsed)} row(s) with no parse, such as line {unparsed[0]}")
     return [item for item in items if item.sentences]
 
 
