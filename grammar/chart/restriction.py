@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ..errors import SemparseError
-from ..logic.meanings import Bag, Target, children_for
+from ..logic.meanings import AnyCase, Bag, Target, children_for
 from ..logic.terms import LIST, Hole, Term, Text, head_of
 from ..syntax.binary import NONE, Rule
 from ..syntax.compiler import Compiled
@@ -97,7 +97,8 @@ class Goals:
     def head(self, targets: Targets) -> Term | None:
         if len(targets) != 1 or targets[0] is None:
             return None
-        head = LIST if type(targets[0]) is Bag else head_of(targets[0])
+        target = targets[0]
+        head = LIST if isinstance(target, Bag) else "" if isinstance(target, AnyCase) else head_of(target)
         return head if type(head) is str else ""
 
     def leaf(self, symbol: int, target: Target) -> int | None:
@@ -156,12 +157,15 @@ class Goals:
             yield from ((children, None) for children in children_for(meaning, arity, target))
             return
         sentence, length = self.sentence, len(self.sentence.tokens)
-        if type(target) is Text:
-            wanted = sentence.scanner.tokenize(target.value)
+        spell = str.lower if type(target) is AnyCase else str
+        if isinstance(target, Text | AnyCase):
+            wanted, tokens = sentence.scanner.tokenize(target.value), list(map(spell, sentence.tokens))
             spans = [(start, start + len(wanted)) for start in range(length + 1)]
-            spans = [(start, end) for start, end in spans if sentence.tokens[start:end] == wanted]
+            spans = [(start, end) for start, end in spans if tokens[start:end] == wanted]
+            target = Text(target.value)
         else:
             spans = [(start, start + 1) for start in range(length) if type(target) in (int, float)]
         for span in spans:
-            if (Text(sentence.typed(*span)) if meaning == TYPED else sentence.value(*span)) == target:
+            value = Text(sentence.typed(*span)) if meaning == TYPED else sentence.value(*span)
+            if (Text(spell(value.value)) if type(value) is Text else value) == target:
                 yield (None,) * arity, span

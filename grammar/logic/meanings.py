@@ -5,24 +5,36 @@ from typing import NamedTuple
 
 from .printing import show
 from .reduction import apply
-from .terms import LIST, App, Hole, Lam, Splice, Term, head_of, subterms
+from .scope import placings, resolved
+from .terms import LIST, App, Hole, Lam, Splice, Term, Text, head_of, subterms
 
 SORTED, GROUPED = "@sorted", "@grouped"
 """`@sorted(list, a, b(1))` orders a list by the heads given, then alphabetically, and adds `b(1)` if no item
-has the head `b`. `@grouped` is the same, but leaves items of one head in the order that they were said."""
+has the head `b`. `@grouped` is the same, but leaves items that tie in the order that they were said."""
+SCOPE = "@scope"
+"""`@scope(term, a^, b^^)` moves these lifted operators up to their scope."""
+LOWER = "@lower"
+"""`@lower(string)` is the string in lower case."""
 
 Builder = Callable[[Sequence[Term]], Term]
 
 
 class Bag(NamedTuple):
-    """As a target: a list with these items in any order, or any that keeps items of one head in order."""
+    """As a target: a list with these items in any order, except that items of one rank keep theirs."""
 
     items: tuple[Term, ...]
-    keeps_order: bool
+    ranks: tuple[tuple[int, str], ...]
     tag: str = "bag"
 
 
-Target = Term | Bag | None
+class AnyCase(NamedTuple):
+    """As a target: a string that is this one in lower case."""
+
+    value: str
+    tag: str = "any case"
+
+
+Target = Term | Bag | AnyCase | None
 """What a child must mean. None allows anything."""
 _Bindings = tuple[Target, ...]
 
@@ -38,9 +50,9 @@ def builder(meaning: Term) -> Builder:
         body = builder(meaning.body)
         return lambda children: Lam(body(children))
     assert type(meaning) is App
-    if meaning.head in (SORTED, GROUPED):
-        items = builder(meaning.args[0])
-        return lambda children: App(LIST, _arrange(_items(items(children)), meaning))
+    if meaning.head in (SORTED, GROUPED, SCOPE, LOWER):
+        first = builder(meaning.args[0])
+        return lambda children: _compute(meaning, first(children))
     head = builder(meaning.head)
     holes = [arg.child for arg in meaning.args if type(arg) is Hole]
     if len(holes) == len(meaning.args):
@@ -60,15 +72,30 @@ def _items(term: Term) -> tuple[Term, ...]:
     return term.args if type(term) is App and term.head == LIST else (term,)
 
 
-def _arrange(items: tuple[Term, ...], order: App) -> tuple[Term, ...]:
-    rank = {head_of(entry): position for position, entry in enumerate(order.args[1:])}
+def _compute(call: App, value: Term) -> Term:
+    """The result of one of the `@` functions above, given the value of its first argument."""
+    if call.head == SCOPE:
+        return resolved(value, call.args[1:])
+    if call.head == LOWER:
+        return Text(value.value.lower()) if type(value) is Text else value
+    return App(LIST, arrange(_items(value), call))
+
+
+def kind_of(term: Term) -> Term:
+    """What an order knows an item by: its head, or for a literal its type."""
+    return "string" if type(term) is Text else "numeral" if type(term) in (int, float) else head_of(term)
+
+
+def _ranks(items: Sequence[Term], order: App) -> tuple[tuple[int, str], ...]:
+    places = {head_of(entry): place for place, entry in enumerate(order.args[1:])}
+    return tuple((places.get(kind_of(item), len(places)), show(item) * (order.head == SORTED)) for item in items)
+
+
+def arrange(items: Sequence[Term], order: App) -> tuple[Term, ...]:
+    """The items as a call of `@sorted` or `@grouped` gives them."""
     heads = {head_of(item) for item in items}
-    defaults = [entry for entry in order.args[1:] if type(entry) is App and entry.head not in heads]
-
-    def key(item: Term) -> tuple[int, str]:
-        return rank.get(head_of(item), len(rank)), show(item) if order.head == SORTED else ""
-
-    return tuple(sorted([*items, *defaults], key=key))
+    items = [*items, *(entry for entry in order.args[1:] if type(entry) is App and entry.head not in heads)]
+    return tuple(items[place] for place in sorted(range(len(items)), key=_ranks(items, order).__getitem__))
 
 
 def children_for(meaning: Term, arity: int, target: Target) -> list[_Bindings]:
@@ -85,9 +112,15 @@ def _match(pattern: Term, target: Target, found: _Bindings) -> Iterator[_Binding
     elif type(pattern) is not App:
         if pattern == target:
             yield found
+    elif pattern.head == LOWER:
+        if type(target) is Text:
+            yield from _match(pattern.args[0], AnyCase(target.value), found)
     elif type(target) is Bag:
         if pattern.head == LIST:
             yield from _match_bag(pattern.args, target, found)
+    elif pattern.head == SCOPE and not isinstance(target, AnyCase):
+        for placing in placings(target, pattern.args[1:]):
+            yield from _match(pattern.args[0], placing, found)
     elif type(target) is App:
         if pattern.head in (SORTED, GROUPED):
             yield from _match_arranged(pattern, target.args, found)
@@ -127,8 +160,8 @@ def _match_arranged(order: App, items: tuple[Term, ...], found: _Bindings) -> It
         if type(default) is App:
             choices += [tuple(i for i in said if i != default) for said in choices if default in said]
     for said in choices:
-        if _arrange(said, order) == items:
-            yield from _match(order.args[0], Bag(said, order.head == GROUPED), found)
+        if arrange(said, order) == items:
+            yield from _match(order.args[0], Bag(said, _ranks(said, order)), found)
 
 
 def _match_bag(patterns: tuple[Term, ...], bag: Bag, found: _Bindings) -> Iterator[_Bindings]:
@@ -142,8 +175,8 @@ def _match_bag(patterns: tuple[Term, ...], bag: Bag, found: _Bindings) -> Iterat
         if not rest:
             yield from _match(last.items, bag, found)
         return
-    for position, item in enumerate(bag.items):
-        later = bag.items[position + 1 :]
-        if not (bag.keeps_order and any(head_of(other) == head_of(item) for other in later)):
+    for place, item in enumerate(bag.items):
+        if bag.ranks[place] not in bag.ranks[place + 1 :]:
             for more in _match(last, item, found):
-                yield from _match_bag(rest, bag._replace(items=bag.items[:position] + later), more)
+                items, ranks = bag.items[:place] + bag.items[place + 1 :], bag.ranks[:place] + bag.ranks[place + 1 :]
+                yield from _match_bag(rest, Bag(items, ranks), more)

@@ -1,6 +1,7 @@
 """Tokenise sentences and find where each terminal matches."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, chain, groupby
@@ -9,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import SemparseError
+from ..logic.printing import show
 from ..logic.reading import NUMERAL, read_term
-from ..logic.terms import Term, Text, number
-from .rules import Entry, Rules
+from ..logic.terms import App, Term, Text, number
+from .rules import Entry, Rules, entry_label
 from .tables import Ints
 from .tokens import MAX_CHARACTERS, MAX_TOKENS, marks, normal, token_pattern, words
 
@@ -122,6 +124,10 @@ class Scanner:
             return declared.get(terminal_name(entry.category)) or declared.get(terminal_name(entry.label))
 
         homes = list(map(named, rules.entries))
+        heads, parts = {terminal_name(entry.label) for entry in rules.entries}, defaultdict(list)
+        for name in sorted(declared.keys() - heads):  # CITY_1 is filled with the first argument of each city(...).
+            if (part_of := re.fullmatch(r"(.+)_([1-9]\d?)", name)) and part_of[1] in heads:
+                parts[part_of[1]].append((int(part_of[2]) - 1, declared.pop(name)))
         spare = [
             name for name in sorted(set(declared.values()).difference(homes)) if not name.startswith("<")
         ]
@@ -129,6 +135,10 @@ class Scanner:
             for terminal in [home] if home else spare:
                 if terminal in self.numbers:
                     self.add_phrase(entry.phrase, self.number(terminal, entry.label), entry.form)
+            for position, terminal in parts.get(terminal_name(entry.label), ()):
+                if type(term := read_term(entry.form)) is App and position < len(term.args):
+                    part = term.args[position]
+                    self.add_phrase(entry.phrase, self.number(terminal, entry_label(part)), show(part))
 
     def add_phrase(self, phrase: str, terminal: int, form: str | None) -> bool:
         parts = words(phrase, self.kept)

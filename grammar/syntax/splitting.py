@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..errors import SemparseError
-from ..logic.meanings import GROUPED, SORTED
+from ..logic.meanings import SCOPE
 from ..logic.printing import show
 from ..logic.terms import LIST, App, Hole, Lam, Splice, Term, Text, Var, head_of, subterms
 from .binary import NONE, Action, BinaryGrammar, Fact, Rule, Symbol
@@ -85,7 +85,7 @@ class Splitter:
         head = head_of(_body(production.meaning))
         if head in (TYPED, VALUE):
             return ["string" if head == TYPED else "numeral"]
-        if head == LIST or type(head) is Var:
+        if head == LIST or type(head) is Var or str(head).startswith("@"):
             return ["none" if made_up(production.category) else production.category]
         return [head if type(head) is str else show(head)]
 
@@ -145,10 +145,14 @@ class Splitter:
     def node(self, number: int, label: str, owner: Owner | None) -> int:
         production = self.source.productions[number]
         meaning, category = production.meaning, production.category
-        builds = type(meaning) is App and not made_up(category) and bool(self.spoken[number])
-        head = head_of(meaning)
-        certain = head if type(head) is str and head not in (TYPED, VALUE, SORTED, GROUPED) else None
-        symbol = Symbol(int(not self.source.silent(category)), certain, label if builds else None)
+        head, edges = head_of(meaning), None
+        if meaning == TYPED and owner:
+            edges = owner.label
+        elif type(meaning) is App and head != LIST and not made_up(category) and self.spoken[number]:
+            only_copies = len(production.items) == 1 and production.items[0].startswith(f"({TYPED}")
+            edges = None if only_copies or head == SCOPE else label
+        certain = head if type(head) is str and not head.startswith("@") else None
+        symbol = Symbol(int(not self.source.silent(category)), certain, edges)
         parent, _ = self.symbol((category, label, owner, symbol), symbol)
         if (key := ("made", number, parent)) not in self.numbers:
             self.numbers[key] = parent
@@ -160,7 +164,7 @@ class Splitter:
         owner = _owner(production, label, owner)
         places: dict[int, Fact] = {}
         facts = list(self.facts_of(number, label))
-        if not made_up(production.category):
+        if head_of(production.meaning) != LIST:
             facts += self.nested_facts(number, label, _body(production.meaning), places)
         elif donor is not None and type(production.meaning) is App:
             facts.append(("child", owner.label, "any", label))
@@ -245,7 +249,7 @@ def _body(meaning: Term) -> Term:
 def _donor(production: Production) -> int | None:
     """Which child gives the production its label, if one does."""
     part = _body(production.meaning)
-    if type(part) is App and part.head == LIST and part.args and made_up(production.category):
+    if type(part) is App and part.head == LIST and part.args:
         part = part.args[-1].items if type(part.args[-1]) is Splice else part.args[-1]
     head = head_of(part)
     return head.child if type(head) is Hole else None
@@ -253,10 +257,8 @@ def _donor(production: Production) -> int | None:
 
 def _owner(production: Production, label: str, outer: Owner | None) -> Owner:
     if outer is None:
-        meaning = production.meaning
-        return Owner(
-            WORD, production.category if type(meaning) in (Hole, Text) and production.rivals == 1 else label
-        )
+        fixed_text = type(production.meaning) is Text and production.rivals == 1
+        return Owner(WORD, production.category if fixed_text or head_of(production.meaning) == LIST else label)
     if production.meaning in (TYPED, VALUE):
         return Owner(COPY, outer.label)
     repeats = production.category[-2] in "*+" and production.category.startswith("(~")
