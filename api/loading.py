@@ -8,6 +8,7 @@ from .data.grammars import as_executor, find_executor, installed_executor, read_
 from .grammar.errors import SemparseError
 from .grammar.executor import Executor
 from .grammar.grammar import Grammar
+from .grammar.syntax.rules import Rules
 from .learn.linear import Linear
 from .learn.model import Model
 from .learn.modelfile import reading_model
@@ -58,11 +59,15 @@ def load_grammar(
                 "the grammar has no terminal for a lexicon to fill; add and use one: %declare ENTITY"
             )
         rules = rules._replace(entries=[*rules.entries, *read_lexicon(lexicon)])
+    return untrained_parser(rules, str(grammar), bundled if executor is None else executor, world)
+
+
+def untrained_parser(rules: Rules, name: str, executor: object, world: StrPath | None) -> Parser:
     try:
         parser = Parser(Linear.untrained(Grammar(rules)))
     except SemparseError as error:
-        raise error.at(str(grammar)) from None
-    parser.executor, parser.executor_name = named_executor(bundled if executor is None else executor)
+        raise error.at(name) from None
+    parser.executor, parser.executor_name = named_executor(executor)
     if world is not None:
         from .worlds import attach_world
 

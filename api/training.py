@@ -1,18 +1,20 @@
 """The front door to training."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, overload
 
 from .data.examples import Data, read_examples
 from .data.files import StrPath
+from .data.grammars import read_lexicon
 from .grammar.errors import SemparseError
+from .learn.induction import induce_rules
 from .learn.model import Model
 from .learn.parser import Parser
 from .learn.reports import Progress
 from .learn.reranking import Features
 from .learn.settings import Settings
 from .learn.training import train_parser
-from .loading import load_grammar, need_torch
+from .loading import load_grammar, need_torch, untrained_parser
 
 
 @overload
@@ -65,8 +67,13 @@ def train(
     settings = Settings(**options)
     column = settings.supervision and settings.supervision.replace("-", "_")
     examples, held_out = read_examples(data, column), None if dev is None else read_examples(dev, column)
-    assert grammar
-    untrained = load_grammar(grammar, lexicon=lexicon, executor=executor, world=world)
+    if grammar is None:
+        rules = induce_rules(examples, settings.supervision, [] if lexicon is None else read_lexicon(lexicon))
+        untrained = untrained_parser(rules, examples.name, executor, world)
+    else:
+        untrained = load_grammar(grammar, lexicon=lexicon, executor=executor, world=world)
+    kind = "logical-form" if grammar is None else settings.supervision
+    settings = replace(settings, supervision=kind)
     parser = train_parser(
         untrained.grammar, examples, settings, progress, untrained.executor, held_out, features
     )

@@ -1,7 +1,7 @@
 """Which words go with which labels, guessed before any parsing."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
 
 import numpy as np
 
@@ -11,15 +11,20 @@ from .features import pieces
 ROUNDS = 8
 
 
-def resemblance(word: str, label: str) -> float:
-    """1 if the word is part of the label's name, give or take an ending; otherwise 0."""
-    for piece in pieces(label):
-        shared = len(commonprefix([word, piece]))
-        if (word == piece and word.isalpha() and len(word) > 2) or shared >= max(
-            3, len(piece) - 1, len(word) - 3
-        ):
-            return 1.0
-    return 0.0
+def resemblance(words: Sequence[str], labels: Sequence[str]) -> Floats:
+    """(words, labels) 1 where the word is part of the label's name, give or take an ending."""
+    by_start = defaultdict(list)
+    for number, label in enumerate(labels):
+        for piece in pieces(label):
+            by_start[piece[:3]].append((piece, number))
+    found = np.zeros((len(words), len(labels)))
+    for row, word in enumerate(words):
+        for piece, number in by_start.get(word[:3], ()):
+            stem = piece[: max(3, len(piece) - 1, len(word) - 3)]
+            is_whole_name = word == piece and pieces(labels[number]) == (piece,)
+            if is_whole_name or (len(stem) >= max(3, len(word) - 3) and word.startswith(stem)):
+                found[row, number] = 1.0
+    return found
 
 
 def align(sentences: Sequence[Sequence[int]], meanings: Sequence[Sequence[int]], prior: Floats) -> Floats:

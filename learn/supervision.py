@@ -12,6 +12,7 @@ from ..data.examples import Example, Examples
 from ..grammar.chart.brackets import restrict_to_tree
 from ..grammar.chart.chart import Chart
 from ..grammar.chart.derivations import Steps
+from ..grammar.chart.jit import expect_work
 from ..grammar.chart.restriction import Goals
 from ..grammar.chart.search import Item, Key, Search
 from ..grammar.errors import SemparseError
@@ -200,6 +201,17 @@ def choose_supervision(examples: Examples, asked: str | None) -> str:
         )
         raise SemparseError(f"there is no logical_form, denotation or derivation column{hint}", examples.name)
     return asked or present[0]
+
+
+def scan_examples(grammar: Grammar, examples: Examples) -> Batch:
+    expect_work(20_000 * len(examples.rows))
+    tokens = []
+    for row in examples.rows:
+        try:
+            tokens.append(grammar.tokenize(row.utterance))
+        except SemparseError as error:
+            raise examples.error(row, f"{error.message}; shorten or remove it") from None
+    return grammar.scanner.scan([row.utterance for row in examples.rows], tokens)
 
 
 def read_form(examples: Examples, row: Example, executor: Executor | None = None) -> Term:

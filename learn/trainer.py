@@ -155,7 +155,7 @@ class Trainer:
             own = self.attributes_of(target)
             sentences.append(own[own[:, IN_NAME] < 0, OWN_WORD].tolist())
             meanings.append([numbers[part] for part in subterms(target.form or "") if part in numbers])
-        prior = np.array([[resemblance(word, label) for label in labels] for word in words])
+        prior = resemblance(words, labels)
         counts = align(sentences, meanings, K("APRIOR", 2.0) * prior)
         frequencies = np.bincount([word for sentence in sentences for word in sentence], minlength=len(words))
         strength = K("ALIGN", 3.0) * counts / (frequencies[:, None] + 1.0) + K("NAME", 2.0) * prior

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from ..data.examples import Examples
-from ..grammar.chart.jit import expect_work
 from ..grammar.errors import SemparseError
 from ..grammar.executor import Executor
 from ..grammar.grammar import Grammar
@@ -16,7 +15,7 @@ from .parser import Parser
 from .reports import Progress
 from .reranking import CANDIDATES, Features, Reranker
 from .settings import Settings
-from .supervision import Target, choose_supervision, make_target
+from .supervision import Target, choose_supervision, make_target, scan_examples
 from .trainer import Trainer
 
 SHOWN = 3
@@ -67,17 +66,10 @@ def supervised(examples: Examples, kind: str, progress: Progress) -> Examples:
 def read_targets(
     grammar: Grammar, examples: Examples, kind: str, executor: Executor, progress: Progress
 ) -> tuple[Batch, list[Target]]:
-    expect_work(20_000 * len(examples.rows))
-    tokens = []
-    for row in examples.rows:
-        try:
-            tokens.append(grammar.tokenize(row.utterance))
-        except SemparseError as error:
-            raise examples.error(row, f"{error.message}; shorten or remove it") from None
-    batch = grammar.scanner.scan([row.utterance for row in examples.rows], tokens)
-    progress.start("reading", len(tokens))
+    batch = scan_examples(grammar, examples)
+    progress.start("reading", len(examples.rows))
     targets = []
-    for index in range(len(tokens)):
+    for index in range(len(examples.rows)):
         targets.append(make_target(kind, examples, grammar, batch, index, executor))
         progress.advance(1)
     return batch, targets
