@@ -17,7 +17,12 @@ from .learn.reranking import Features, Reranker
 
 
 def load(
-    path: StrPath, *, executor: object = None, world: StrPath | None = None, features: Features | None = None
+    path: StrPath,
+    *,
+    executor: object = None,
+    world: StrPath | None = None,
+    tables: StrPath | None = None,
+    features: Features | None = None,
 ) -> Model[Any]:
     """Open a model. The file never names code to run: pass your own executor or features again."""
     with reading_model(path) as stored:
@@ -39,6 +44,10 @@ def load(
             )
         if executor is None and parser.executor_name:
             parser.executor = installed_executor(parser.executor_name)
+        if tables is not None or "tables" in parser.attachments:
+            from .tables import attach_tables
+
+            attach_tables(parser, tables)
     if executor is not None:
         parser.executor, _ = named_executor(executor)
     if world is not None or "world" in parser.attachments:

@@ -29,6 +29,7 @@ def train(
     lexicon: StrPath | None = None,
     executor: object = None,
     world: StrPath | None = None,
+    tables: StrPath | None = None,
     dev: Data | None = None,
     features: Features | None = None,
     progress: Progress | None = None,
@@ -43,6 +44,7 @@ def train(
     lexicon: StrPath | None = None,
     executor: object = None,
     world: StrPath | None = None,
+    tables: StrPath | None = None,
     dev: Data | None = None,
     features: Features | None = None,
     progress: Progress | None = None,
@@ -55,7 +57,7 @@ def train(
     """
     progress = progress or Progress()
     if encoder is not None:
-        if any(each is not None for each in (grammar, lexicon, executor, world, features)):
+        if any(each is not None for each in (grammar, lexicon, executor, world, tables, features)):
             raise SemparseError(
                 "an encoder learns labels or scores, and takes no grammar, lexicon or executor"
             )
@@ -67,12 +69,18 @@ def train(
     settings = Settings(**options)
     column = settings.supervision and settings.supervision.replace("-", "_")
     examples, held_out = read_examples(data, column), None if dev is None else read_examples(dev, column)
-    if grammar is None:
+    if tables is not None:
+        if any(each is not None for each in (grammar, executor, world)):
+            raise SemparseError("--tables makes its own grammar and executor; leave out -g, --executor and --world")
+        from .tables import table_parser
+
+        untrained = table_parser(tables, examples, lexicon)
+    elif grammar is None:
         rules = induce_rules(examples, settings.supervision, [] if lexicon is None else read_lexicon(lexicon))
         untrained = untrained_parser(rules, examples.name, executor, world)
     else:
         untrained = load_grammar(grammar, lexicon=lexicon, executor=executor, world=world)
-    kind = "logical-form" if grammar is None else settings.supervision
+    kind = "logical-form" if grammar is None and tables is None else settings.supervision
     settings = replace(settings, supervision=kind)
     parser = train_parser(
         untrained.grammar, examples, settings, progress, untrained.executor, held_out, features

@@ -22,6 +22,9 @@ def grammar_options(command: Command) -> Command:
         click.option(
             "--world", type=click.Path(), help="A TSV of facts, in which sentences are true or false."
         ),
+        click.option(
+            "--tables", type=click.Path(), help="A SQLite file or a folder of CSV files to answer from."
+        ),
         click.option("--lexicon", type=click.Path(), help="A TSV of phrases and their logical forms."),
         click.option(
             "-g", "--grammar", metavar="GRAMMAR", help="A Lark file, or the name of a bundled grammar."
@@ -58,6 +61,7 @@ def model_options(command: Command) -> Command:
         lexicon: str | None,
         executor: str | None,
         world: str | None,
+        tables: str | None,
         features: str | None,
         min_confidence: float | None,
         **rest: Any,
@@ -72,7 +76,7 @@ def model_options(command: Command) -> Command:
                 )
             else:
                 model = loading.load(
-                    path or "", executor=executor, world=world, features=named_features(features)
+                    path or "", executor=executor, world=world, tables=tables, features=named_features(features)
                 )
             if isinstance(model, Parser):
                 model.min_confidence = min_confidence
@@ -82,6 +86,8 @@ def model_options(command: Command) -> Command:
 
         if (path is None) == (grammar is None):
             raise click.UsageError("give either -m MODEL or -g GRAMMAR")
+        if grammar and tables:
+            raise click.UsageError("--tables needs a model; make one with: semparse train QUESTIONS --tables PATH")
         if path and lexicon:
             raise click.UsageError("a model holds its own lexicon; to change it, train again with --lexicon")
         return command(load=load, **rest)

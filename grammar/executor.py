@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping
 from numbers import Rational, Real
 from types import MappingProxyType
@@ -112,6 +113,9 @@ class Executor:
             )
         return list(map(self.plain, value)) if isinstance(value, list | tuple) else str(value)
 
+    def refresh(self) -> None:
+        """Called before each batch of utterances, for an executor whose data may have changed."""
+
     def extras(self, term: Term | None) -> dict[str, object]:
         """More keys for a line of `--format jsonl`. The term is None where there is no parse."""
         return {}
@@ -137,6 +141,25 @@ class Executor:
             )
 
         return key
+
+
+class StepExecutor(Executor, ABC):
+    """An executor that also runs one constant at a time, so that training can search by value alone.
+
+    Its grammar's meanings must be made of constants that take two arguments at most.
+    """
+
+    @abstractmethod
+    def step(self, head: str, args: tuple[Hashable, ...]) -> Hashable | None:
+        """A constant's value, for `same` and for further steps, or None. A literal argument is its own value."""
+
+    @abstractmethod
+    def is_trivial(self, value: Any) -> bool:
+        """Whether a value or an expected denotation is one that countless wrong forms give, as the empty set is."""
+
+    @abstractmethod
+    def may_give(self, head: str, expected: Any) -> bool:
+        """False if no form with this constant at its top can have the expected denotation."""
 
 
 def _close(a: Any, b: Any) -> bool:

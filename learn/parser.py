@@ -65,6 +65,8 @@ class Parser(Model[Parse]):
         return found
 
     def charts(self, texts: Sequence[str]) -> Iterator["Charts"]:
+        if self.executor:
+            self.executor.refresh()
         characters = 5 * BATCH_SCORES // (len(self.grammar.compiled.roles) + 1)
         start = size = 0
         for end, text in enumerate(texts, 1):

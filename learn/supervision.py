@@ -6,17 +6,18 @@ Each kind of target gives GEN(x, target) as a small grammar, so the trainer trea
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ..data.examples import Example, Examples
 from ..grammar.chart.brackets import restrict_to_tree
-from ..grammar.chart.chart import Chart
+from ..grammar.chart.chart import Chart, Counts, Scores
 from ..grammar.chart.derivations import Steps
+from ..grammar.chart.guided import GuidedSearch, Outline, K
 from ..grammar.chart.jit import expect_work
 from ..grammar.chart.restriction import Goals
 from ..grammar.chart.search import Item, Key, Search
 from ..grammar.errors import SemparseError
-from ..grammar.executor import FAILURES, Executor
+from ..grammar.executor import FAILURES, Executor, StepExecutor
 from ..grammar.grammar import Grammar
 from ..grammar.logic.printing import show
 from ..grammar.logic.reading import read_term
@@ -29,6 +30,8 @@ SEARCH_EFFORT = 30_000
 """How many candidates a search for a target may try."""
 FOREST_REGRET = 4.0
 """Derivations of a target that score this far below its best one carry too little probability to look for."""
+GUIDED_EFFORT, FORMS_FOUND, FORMS_KEPT = K("G_EFFORT", 2000), K("G_FOUND", 20), K("G_KEPT", 30)
+"""The steps of one guided search, how many right forms it gives, and how many an example remembers."""
 
 
 class Target(ABC):
@@ -43,6 +46,13 @@ class Target(ABC):
         """GEN(x, target), if all of it is known."""
         self.searched = True
         """Whether GEN(x, target) has to be searched for, under the current weights."""
+        self.growing = False
+        """Whether `fixed` holds only the part of GEN(x, target) that `grow` has found so far."""
+        self.trivial = False
+        """Whether so many wrong forms meet the target that it can only confirm what other examples teach."""
+
+    def grow(self, scores: Scores) -> None:  # noqa: B027
+        """Look for more of GEN(x, target) under the current weights."""
 
     @abstractmethod
     def accepts(self, term: Term) -> bool:
@@ -172,6 +182,30 @@ class DenotationTarget(Target):
     def __init__(self, grammar: Grammar, batch: Batch, index: int, cell: str, executor: Executor) -> None:
         super().__init__(grammar, batch, index)
         self.executor, self.expected = executor, executor.read(cell)
+        self.forms: list[Term] = []
+        """The right forms that `grow` has found, the latest first."""
+        if isinstance(executor, StepExecutor):
+            self.searched, self.growing, self.trivial = False, True, executor.is_trivial(self.expected)
+
+    def grow(self, scores: Scores) -> None:
+        grammar, counts = self.grammar, Counts.like(scores)
+        everything = Chart(grammar.tables, scores, self.hits, summing=True)
+        if not (everything.parses and isinstance(self.executor, StepExecutor)):
+            return
+        everything.expect(counts, 1.0)
+        search = GuidedSearch(_outline(grammar), self.sentence, counts.weights, self.executor, self.expected)
+        forms = list(dict.fromkeys(search.forms(GUIDED_EFFORT, FORMS_FOUND) + self.forms))[:FORMS_KEPT]
+        if set(forms) != set(self.forms):
+            goals, root = Goals(grammar.restrictor, self.sentence), len(grammar.tables.symbols) - 2
+            roots = [found for form in forms if (found := goals.solve(root, (form,))) is not None]
+            if roots:
+                self.fix(goals.result.finish(goals.result.gather(goals.result.symbol(root), roots)))
+        self.forms = forms
+
+    def is_reachable(self, chart: Chart) -> bool:
+        if self.growing:
+            self.grow(Scores(*chart.arrays[2:4]))
+        return super().is_reachable(chart)
 
     def accepts(self, term: Term) -> bool:
         try:
@@ -187,6 +221,11 @@ class DenotationTarget(Target):
         if next(self.search(chart, pruning=False).items(math.inf), None) is None:
             return "no form of these words can be executed; name the domain's functions with --executor"
         return "the search found no form with this denotation"
+
+
+@lru_cache(maxsize=1)
+def _outline(grammar: Grammar) -> Outline:
+    return Outline(grammar.compiled, grammar.reader.productions)
 
 
 def choose_supervision(examples: Examples, asked: str | None) -> str:

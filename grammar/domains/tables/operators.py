@@ -1,0 +1,105 @@
+"""The constants of a language's logical forms, with their types.
+
+A constant is named for what it gives, then for what it does: `book.max.price` takes books and gives those with
+the highest price, and `price.of.book` gives their prices. The learner shares weights between constants whose names
+share a word, so what it learns of one superlative carries over to all the others.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from . import queries
+from .database import DATE
+from .language import Filter, Kind, Language, Measure, Relation, spelled
+from .queries import SIGNS, Things
+
+ANSWER, NAME, NUMERAL, ANY_KIND = "#answer", "#name", "#number", "#any"
+"""Types other than kinds. An ANSWER is nothing's argument."""
+_EXTREMES = {"max": "MAX", "min": "MIN"}
+
+
+class Operator(NamedTuple):
+    gives: str
+    takes: tuple[tuple[str, ...], ...]
+    """For each argument, the types that it may have."""
+    function: Callable[..., Any]
+    shows: tuple[Kind | Measure, ...] = ()
+    """If every value that it gives is a cell of a table: the kinds or the measure of those cells."""
+
+
+def operators_of(language: Language) -> dict[str, Operator]:
+    found = {"count": Operator(ANSWER, ((ANY_KIND,),), queries.count)}
+    groups = [
+        *map(_of_kind, language.kinds),
+        *map(_of_relation, language.relations),
+        *map(_of_measure, language.measures),
+        *map(_of_filter, language.filters),
+        *map(_of_whole, language.wholes),
+    ]
+    for group in groups:
+        for name, operator in group:
+            found[f"{name}.{len(found)}" if name in found else name] = operator
+    return found
+
+
+Named = Iterator[tuple[str, Operator]]
+
+
+def _giving(kind: Kind, does: str, function: Callable[..., Things], *takes: Any) -> tuple[str, Operator]:
+    types = tuple(each if type(each) is tuple else (getattr(each, "name", each),) for each in takes)
+    return f"{kind.name}.{does}", Operator(kind.name, types, function, (kind,))
+
+
+def _of_kind(kind: Kind) -> Named:
+    yield _giving(kind, "all", partial(queries.everything, kind))
+    yield _giving(kind, "named", partial(queries.named, kind), NAME)
+    yield _giving(kind, "not", queries.others, kind)
+    yield _giving(kind, "and", queries.both, kind, kind)
+    yield _giving(kind, "or", queries.either, kind, kind)
+
+
+def _of_relation(relation: Relation) -> Named:
+    source, target = relation.source, relation.target
+    yield _giving(target, relation.name, partial(queries.follow, relation), source)
+    if not relation.many:
+        return
+    counted = ".".join([target.name, *relation.name.split(".")[2:]])
+    if source == target and relation.name.startswith("with"):
+        counted += ".reverse"
+    for word, function in (("max.most", "MAX"), ("min.fewest", "MIN")):
+        most = partial(queries.most, function, relation)
+        yield _giving(source, f"{word}.{counted}", most, source)
+        yield _giving(source, f"{word}.{counted}.among", most, source, target)
+    for word, sign in SIGNS.items() if source.identity else ():
+        test = partial(queries.compared, source, queries.tally(relation), sign)
+        yield _giving(source, f"{word}.count.{counted}", test, NUMERAL)
+
+
+def _of_measure(measure: Measure) -> Named:
+    kind, name, amount = measure.kind, measure.name, queries.amount(measure)
+    own, takes = f"#{kind.name}.{name}", ((kind.name,),)
+    yield f"{name}.of.{kind.name}", Operator(own, takes, partial(queries.values, amount), (measure,))
+    for word, function in _EXTREMES.items():
+        yield _giving(kind, f"{word}.{name}", partial(queries.extreme, function, amount), kind)
+        value = partial(queries.aggregate, function, amount)
+        yield f"{name}.{word}.{kind.name}", Operator(ANSWER, takes, value, (measure,))
+    if measure.formula not in (DATE, "year") and kind.identity:
+        yield f"{name}.sum.{kind.name}", Operator(ANSWER, takes, partial(queries.aggregate, "SUM", amount))
+        yield f"{name}.average.{kind.name}", Operator(own, takes, partial(queries.aggregate, "AVG", amount))
+    for word, sign in SIGNS.items():
+        bounds = (NUMERAL,) * (measure.formula != DATE) + (kind.name, own) * (sign in "<>")
+        if bounds:
+            yield _giving(kind, f"{word}.{name}", partial(queries.compared, kind, amount, sign), bounds)
+
+
+def _of_filter(test: Filter) -> Named:
+    kind, word = test.measure.kind, {">": "over", "<": "under", "=": "is"}[test.sign]
+    passing = queries.compared(kind, queries.amount(test.measure), test.sign, test.value)
+    value = spelled(test.value) if isinstance(test.value, str) else test.value
+    yield _giving(kind, f"{test.measure.name}.{word}.{value}", lambda x: x.having(*passing.where), kind)
+
+
+def _of_whole(kind: Kind) -> Named:
+    whole = queries.everything(kind)
+    yield f"also.{kind.name}", Operator(ANSWER, ((ANY_KIND,),), lambda x: queries.together(x, whole))

@@ -1,0 +1,96 @@
+"""The crude grammar of a language: any constant may take any words before, between or after its arguments.
+
+Types alone decide what is possible. Which words mean what is left to the learner.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+
+from ...errors import SemparseError
+from ...logic.terms import LIST, App, Hole, Term
+from ...syntax.rules import START, Entry, Production, Rules, Terminal
+from .language import Kind, Language
+from .operators import ANSWER, ANY_KIND, NAME, NUMERAL, Operator
+
+MAX_PAIRS = 150_000
+"""Pairs of a constant and one that may be its argument. Parsing time and the model's size grow with them."""
+COST = int(os.environ.get("COST", 3))
+"""What each constant takes off a reading's score before training, so that the search starts from short forms."""
+WORDS, WORD = "(~words)", "_WORD"
+_NOTHING = App(LIST, ())
+
+
+def terminal_of(kind: Kind) -> str:
+    return f"<{kind.name}>"
+
+
+def crude_rules(language: Language, operators: Mapping[str, Operator], numbers: Rules) -> Rules:
+    """`numbers` is a grammar whose start rule is a number."""
+    _check_size(operators)
+    kinds = {kind.name: kind for kind in language.kinds}
+    productions = [
+        p._replace(category=_scoped(NUMERAL)) if p.category == START else p for p in numbers.productions
+    ]
+    productions += [Production(WORDS, (WORD,), _NOTHING), Production(WORDS, (WORDS, WORD), _NOTHING)]
+    if os.environ.get("ANCHOR"):
+        F = "(~_WORD+)"
+        productions[-2:] = [Production(F, (WORD,), _NOTHING), Production(F, (F, WORD), _NOTHING)]
+        productions += [Production(WORDS, i, _NOTHING) for i in [(WORD,), (F, WORD), (WORD, F), (F, WORD, F)]]
+    unions: set[tuple[str, ...]] = set()
+    for label, operator in operators.items():
+        takes = [tuple(kinds) if types == (ANY_KIND,) else types for types in operator.takes]
+        if takes == [(NAME,)]:
+            shapes = _around([terminal_of(kinds[operator.gives])], needs_words=False)
+        else:
+            unions.update(types for types in takes if len(types) > 1)
+            items = ["|".join(types) for types in takes]
+            shapes = _around(list(map(_scoped, items)), needs_words=not label.endswith(".and"))
+            if len(items) == 1 and items[0] in kinds and not label.endswith(".not"):
+                # A set of everything needs no word of its own ("the cheapest"), nor does a join to a name.
+                productions.append(_rule(label, operator, (WORDS,), App(label, (f"{items[0]}.all",))))
+                if label.split(".")[1] in ("of", "with") and operator.gives in kinds:
+                    meaning = App(label, (App(f"{items[0]}.named", (Hole(0),)),))
+                    productions.append(_rule(label, operator, (terminal_of(kinds[items[0]]),), meaning, 2))
+        meaning = App(label, tuple(map(Hole, range(len(takes))))) if takes else label
+        productions += [_rule(label, operator, shape, meaning) for shape in shapes]
+    tops = tuple(dict.fromkeys(operator.gives for operator in operators.values()))
+    for name, types in [(START, tops), *((_scoped("|".join(t)), t) for t in sorted(unions))]:
+        productions += [Production(name, (_scoped(each),), Hole(0)) for each in types]
+    terminals = {terminal_of(kind): Terminal() for kind in language.kinds}
+    # The names come from the current rows. Each entry only keeps its terminal in the grammar until then.
+    entries = [Entry(name, "''", "string", name) for name in terminals]
+    terminals |= {**numbers.terminals, WORD: Terminal(pattern=r"\S+")}
+    return Rules(productions, terminals, [*numbers.entries, *entries], numbers.ignored)
+
+
+def _scoped(type: str) -> str:
+    """A type's category. The mark keeps a table called `start` or `number` apart from other categories."""
+    return f"={type}"
+
+
+def _rule(label: str, operator: Operator, items: Sequence[str], meaning: Term, size: int = 1) -> Production:
+    return Production(_scoped(operator.gives), tuple(items), meaning, name=label, priority=-COST * size)
+
+
+def _around(items: Sequence[str], needs_words: bool) -> Iterator[tuple[str, ...]]:
+    """Each way to put runs of words in the gaps around some items."""
+    for runs in product([(), (WORDS,)], repeat=len(items) + 1):
+        if any(runs) or (items and not needs_words):
+            yield (
+                *(each for run, item in zip(runs, items, strict=False) for each in (*run, item)),
+                *runs[-1],
+            )
+
+
+def _check_size(operators: Mapping[str, Operator]) -> None:
+    givers: dict[str, int] = {}
+    for operator in operators.values():
+        givers[operator.gives] = givers.get(operator.gives, 0) + 1
+    pairs = sum(givers.get(each, 0) for op in operators.values() for types in op.takes for each in types)
+    if pairs > MAX_PAIRS:
+        widest = max(givers, key=givers.__getitem__)
+        raise SemparseError(
+            f"the tables allow {pairs:,} pairs of operations, and the limit is {MAX_PAIRS:,}; "
+            f"leave out columns that questions do not need, starting with those of {widest}"
+        )
