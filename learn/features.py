@@ -6,10 +6,10 @@ neighbours (a row) with the role that the token plays for some label (a column).
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,9 +23,9 @@ from ..grammar.syntax.tables import Floats, Ints
 from ..grammar.syntax.tokens import MAX_TOKENS, normal
 
 ROLES = (WORD, FILLER, COPY, NAME, FIRST, LAST)
-ATTRIBUTES = ("word", "prefix", "suffix", "shape", "name", "pair")
-"""`name` marks a token inside a lexicon phrase, and `pair` joins a token to the next."""
-OWN_WORD, PREFIX, SUFFIX, SHAPE, IN_NAME, PAIR = range(len(ATTRIBUTES))
+ATTRIBUTES = ("word", "prefix", "suffix", "shape", "name", "pair", "bias")
+"""`name` marks a token inside a lexicon phrase, and `pair` joins a token to the next. `bias` is always on."""
+OWN_WORD, PREFIX, SUFFIX, SHAPE, IN_NAME, PAIR, BIAS = range(len(ATTRIBUTES))
 EDGE, UNKNOWN = 0, 1
 """The first two values of every attribute: beyond the sentence's ends, and never seen in training."""
 MAX_WEIGHTS = 40_000_000
@@ -45,6 +45,7 @@ LEXICAL = [Template("word", 0, 0, (1, 1, 1, 1, 0, 0))]
 CONTEXT = [
     #                                  word filler copy name first last
     Template("word", 0, 0, (1.0, 1.0, 1.0, 0.3, 0.5, 0.5)),
+    Template("bias", 0, 0, (0.5, 0.5, 0.5, 0.5, 0.5, 0.0)),
     Template("prefix", 0, 0, (0.7, 0.5, 0.5, 0.0, 0.2, 0.2)),
     Template("suffix", 0, 0, (0.3, 0.3, 0.5, 0.0, 0.2, 0.2)),
     Template("shape", 0, 0, (0.3, 0.5, 0.5, 0.0, 0.5, 0.5)),
@@ -63,17 +64,47 @@ CONTEXT = [
     Template("word", 2, 4, (0.2, 0.0, 0.0, 0.3, 0.0, 0.3)),
     Template("word", -MAX_TOKENS, MAX_TOKENS, (0.0, 0.0, 0.0, 0.1, 0.2, 0.0)),
 ]
+from ..grammar.chart.guided import K as _K
+NEAR_CONTEXT = [
+    Template("word", 0, 0, (1.0, 1.0, 0.0, 0.5, _K("N_WE", 0.3), _K("N_WE", 0.3))),
+    Template("bias", 0, 0, (_K("N_B", 0.3), 0.3, 0.0, 0.5, 0.5, 0.0)),
+    Template("prefix", 0, 0, (_K("N_P", 0.5), 0.3, 0.0, 0.0, 0.0, 0.0)),
+    Template("suffix", 0, 0, (_K("N_S", 0.2), 0.0, 0.0, 0.0, 0.0, 0.0)),
+    Template("name", 0, 0, (0.5, 0.5, 0.0, 1.0, 0.0, 0.0)),
+    Template("pair", -1, -1, (_K("N_PAIR", 0.3), 0.0, 0.0, 0.3, 0.0, 0.0)),
+    Template("pair", 0, 0, (_K("N_PAIR", 0.3), 0.0, 0.0, 0.3, 0.0, 0.0)),
+    Template("word", -1, -1, (_K("N_N", 0.0), 0.0, 0.0, 0.3, _K("N_OE", 0.2), 0.0)),
+    Template("word", 1, 1, (_K("N_N", 0.0), 0.0, 0.0, 0.3, 0.0, _K("N_OE", 0.2))),
+    Template("word", -MAX_TOKENS, MAX_TOKENS, (0.0, 0.0, 0.0, 0.0, _K("N_BAG", 0.1), 0.0)),
+]
+"""For answers alone, which say too little to learn much from a word's surroundings."""
+
+import os
+for _k, _v in os.environ.items():  # TUNING
+    if _k.startswith("R_"):
+        _, _t, _r = _k.split("_")
+        CONTEXT = [t._replace(rates=[x * (float(_v) if (_t == "ctx" and t.nearest or _t == t.attribute or _t == "all" or _t == "far" and t.farthest > t.nearest or _t == "bag" and t.farthest > 9) and (_r in ("all", ROLES[i]) or _r == "edge" and i > 3) else 1) for i, x in enumerate(t.rates)]) for t in CONTEXT]
 
 
 @lru_cache(maxsize=1 << 12)
 def pieces(label: str) -> tuple[str, ...]:
-    """The words in a label's name. Labels that share one (`largest`, `largest_one`) share some weights."""
+    """The words in a label's name. Labels that share one (`largest`, `largest_one`) share some weights.
+
+    In a dotted name (`book.max.price`), the first part says what the label gives, and is a piece of its own.
+    """
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label)
-    return tuple(dict.fromkeys(re.findall(r"[^\W_]+", normal(spaced))))
+    gives = [normal(label.partition(".")[0]) + "."] if re.fullmatch(r"\w+\.[^\W\d].*", label) else []
+    return tuple(dict.fromkeys(re.findall(r"[^\W_]+", normal(spaced)) + gives))
 
 
 def rule_features(grammar: Grammar, lecture: bool) -> list[list[str]]:
     """The names of the features behind each of the grammar's rule weights."""
+    names = fact_names(grammar, lecture)
+    return [[name for fact in facts for name in names(fact)] for facts in grammar.compiled.facts]
+
+
+def fact_names(grammar: Grammar, lecture: bool) -> Callable[[Fact], list[str]]:
+    """A function from a fact about a rule to its features."""
     productions = grammar.reader.productions
     labels = {fact[-1] for facts in grammar.compiled.facts for fact in facts}
     shared = _shared_pieces(labels)
@@ -99,11 +130,10 @@ def rule_features(grammar: Grammar, lecture: bool) -> list[list[str]]:
             yield f"sibling[{earlier} then {later}]"
             yield f"sibling[{owner}: {earlier} then {later}]"
 
-    known = lru_cache(maxsize=None)(lambda fact: list(names(fact)))
-    return [[name for fact in facts for name in known(fact)] for facts in grammar.compiled.facts]
+    return cache(lambda fact: list(names(fact)))
 
 
-def _shared_pieces(labels: set[str]) -> Any:
+def _shared_pieces(labels: set[str]) -> Callable[[str], list[str]]:
     counts = Counter(piece for label in labels for piece in pieces(label))
     return lambda label: [piece for piece in pieces(label) if counts[piece] > 1]
 
@@ -159,7 +189,7 @@ class Vocabulary:
 
     def _numbers_of(self, token: str) -> list[int]:
         word, *others = (self.numbers[n].get(value, -1) for n, value in enumerate(_spellings(token)))
-        return [max(word, UNKNOWN), *others, -1, -1]
+        return [max(word, UNKNOWN), *others, -1, -1, UNKNOWN]
 
     def attributes(self, batch: Batch) -> Ints:
         """(tokens, attributes) The number of each value, or -1 where there is none."""

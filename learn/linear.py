@@ -11,6 +11,8 @@ from ..grammar.chart.jit import expect_work
 from ..grammar.grammar import Grammar
 from ..grammar.syntax.tables import Floats, Ints
 from . import kernels
+import os
+def K(name, default): return type(default)(os.environ.get(name, default))
 from .features import (
     ATTRIBUTES,
     MAX_WEIGHTS,
@@ -147,7 +149,7 @@ class Optimizer:
         self.linear, self.eta, self.adaptive = linear, eta, adaptive
         self.weights = linear.weights if weights is None else weights
         self.history = np.zeros((len(self.weights), 2), np.float32)
-        self.rule_rates = np.array([0.5 if "~" in name else 1.0 for name in linear.features])
+        self.rule_rates = np.array([K("RS", 0.5) if "~" in name else K("RC", 1.0) if name.startswith("child") else K("RR", 1.0) for name in linear.features])
         self.rates = column_rates(linear.templates, linear.columns)
         self.time = 0
 

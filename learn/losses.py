@@ -18,6 +18,27 @@ class Outcome(NamedTuple):
     """Whether the weights, before the update, parsed the example correctly."""
 
 
+class LabelCost:
+    """A cost that splits over the chart: 1 for each parent-child pair, and each copied or named token, that the
+    right derivations lack. It depends only on the meaning, so another route to the right one costs nothing."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        pairs: dict[tuple[str, ...], int] = {}
+        parts = [
+            (weight, pairs.setdefault(fact, len(pairs)))
+            for weight, facts in enumerate(grammar.compiled.facts)
+            for fact in facts
+            if fact[0] in ("child", "top")
+        ]
+        self.weight_of, self.pair_of = np.array(parts).T
+        self.meant = np.array([role in (COPY, NAME) for role, _ in grammar.compiled.roles])
+
+    def added(self, scores: Scores, gold: Counts) -> Scores:
+        absent = np.bincount(self.pair_of, gold.weights[self.weight_of]) == 0
+        costs = np.bincount(self.weight_of, absent[self.pair_of], len(scores.weights))
+        return Scores(scores.weights + costs, scores.tokens + (self.meant & (gold.tokens == 0)))
+
+
 def likelihood(target: Target, scores: Scores, counts: Counts, effort: int) -> Outcome | None:
     """−log P(target | x), summed over the latent derivations: the warm start. None if none is found.
 
@@ -34,7 +55,7 @@ def likelihood(target: Target, scores: Scores, counts: Counts, effort: int) -> O
         gold = target.forest(chart, effort)
     if gold is None or not (right := Chart(gold, scores, hits, summing=True)).parses:
         return None
-    loss = max(everything.value - right.value, 0.0)
+    loss = everything.value - right.value
     if loss < 1e-3:
         return Outcome(0.0, True)
     right.expect(counts, 1.0)
@@ -45,17 +66,9 @@ def likelihood(target: Target, scores: Scores, counts: Counts, effort: int) -> O
 class Hinge:
     """max over y' in GEN(x) of [Score(y') + c] − max over y in GEN(x, target) of Score(y)."""
 
-    def __init__(self, grammar: Grammar, cost: str) -> None:
-        self.tables, self.by_label = grammar.tables, cost == "label"
-        pairs: dict[tuple[str, ...], int] = {}
-        parts = [
-            (weight, pairs.setdefault(fact, len(pairs)))
-            for weight, facts in enumerate(grammar.compiled.facts)
-            for fact in facts
-            if fact[0] in ("child", "top")
-        ]
-        self.weight_of, self.pair_of = np.array(parts).T
-        self.meant = np.array([role in (COPY, NAME) for role, _ in grammar.compiled.roles])
+    def __init__(self, grammar: Grammar, cost: LabelCost | None) -> None:
+        """With no `cost`, c is 1 for any wrong meaning."""
+        self.tables, self.cost = grammar.tables, cost
 
     def __call__(self, target: Target, scores: Scores, counts: Counts) -> Outcome | None:
         chart = Chart(self.tables, scores, target.hits)
@@ -72,10 +85,13 @@ class Hinge:
         else:
             return None
         counts.add(gold_tables, gold, 1.0)
-        rival = self.costly_labels(target, scores, counts) if self.by_label else None
+        rival = None
+        if self.cost:
+            raised = Chart(self.tables, self.cost.added(scores, counts), target.hits)
+            rival = None if target.is_right(steps := raised.best()) else (steps, raised.value)
         if rival is None and not right:
             rival = best, chart.value + 1
-        elif rival is None and not self.by_label:
+        elif rival is None and not self.cost:
             rival = self.wrong_meaning(target, chart)
         if rival is None or rival[1] <= gold_score + 1e-9:
             return Outcome(0.0, right)
@@ -89,11 +105,3 @@ class Hinge:
             if not target.is_right(steps := search.steps(item)):
                 return steps, chart.value - item.regret + 1
         return None
-
-    def costly_labels(self, target: Target, scores: Scores, gold: Counts) -> tuple[Ints, float] | None:
-        """ỹ under a cost of 1 for each parent-child pair, and each copied or named token, that y lacks."""
-        present = np.bincount(self.pair_of, gold.weights[self.weight_of]) > 0
-        costs = np.bincount(self.weight_of, ~present[self.pair_of], len(scores.weights))
-        raised = Scores(scores.weights + costs, scores.tokens + (self.meant & (gold.tokens == 0)))
-        chart = Chart(self.tables, raised, target.hits)
-        return None if target.is_right(steps := chart.best()) else (steps, chart.value)

@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..grammar.chart.chart import Counts
+from ..grammar.chart.chart import Chart, Counts
 from ..grammar.chart.jit import expect_work
 from ..grammar.grammar import Grammar
 from ..grammar.logic.terms import subterms
 from ..grammar.syntax.scanner import Batch
-from ..grammar.syntax.splitting import COPY, FILLER, WORD
+from ..grammar.syntax.splitting import COPY, FILLER, NAME, WORD
 from ..grammar.syntax.tables import Ints
 from .alignment import align, resemblance
-from .features import CONTEXT, IN_NAME, LEXICAL, OWN_WORD, PAIR, UNKNOWN, Vocabulary, pieces, role_columns
+from .features import CONTEXT, IN_NAME, LEXICAL, NEAR_CONTEXT, OWN_WORD, PAIR, UNKNOWN, Vocabulary, pieces, role_columns
+from .generative import add_frequencies
 from .linear import Linear, Optimizer
-from .losses import Hinge, likelihood
+from .losses import Hinge, LabelCost, likelihood
 from .reports import Progress
 from .settings import Settings
 from .supervision import Target
@@ -59,14 +60,16 @@ class Trainer:
             progress,
             judge,
         )
-        self.targets = [target for target in targets if target.searched or target.fixed]
-        self.never = [target for target in targets if not (target.searched or target.fixed)]
-        self.searching = any(target.searched for target in self.targets)
-        self.hinge = Hinge(
-            grammar, settings.cost or ("meaning" if settings.plain or self.searching else "label")
-        )
+        self.targets = [target for target in targets if target.searched or target.growing or target.fixed]
+        self.never = [target for target in targets if not (target.searched or target.growing or target.fixed)]
+        self.growing = any(target.growing for target in self.targets)
+        self.searching = self.growing or any(target.searched for target in self.targets)
+        self.settled: set[Target] = set()
+        """Growing targets whose known forms the weights favoured last time, so that no search is needed."""
+        by_label = settings.cost == "label" if settings.cost else not (settings.plain or self.searching)
+        self.hinge = Hinge(grammar, LabelCost(grammar) if by_label else None)
         self.random = np.random.default_rng(settings.seed)
-        self.open = any(role in (FILLER, COPY) for role, _ in grammar.compiled.roles)
+        self.open = self.growing or any(role in (FILLER, COPY) for role, _ in grammar.compiled.roles)
         self.epoch = 0
         self.unreachable = self.never
         expect_work(2000 * len(targets))
@@ -91,7 +94,7 @@ class Trainer:
             warm, total = 0, settings.epochs or LECTURE_EPOCHS
         else:
             warm = int(np.clip(round(K("WARM", 250.0) / max(count, 1) ** 0.5), 2, 20))
-            total = settings.epochs or warm + max(K("HINGE", 3), 1) + (0 if self.open else 10)
+            total = settings.epochs or warm + max(K("HINGE", 2), 1) + (0 if self.open else 10)
             warm = min(warm, total - (total + 3) // 4)
         best, best_accuracy, stale, previous = self.optimizer.average(), -1.0, 0, -1.0
         for number in range(total):
@@ -122,17 +125,31 @@ class Trainer:
             if number >= warm and (figures.loss == 0 or stale >= PATIENCE):
                 break
         self.linear.weights = best
+        if self.open and not self.searching and not settings.plain and context and K("GEN", 0.5):
+            self.add_frequencies()
         self.linear.prune()
         return self.linear, best_accuracy
 
+    def add_frequencies(self) -> None:
+        words = np.zeros((len(self.linear.vocabulary.values["word"]) + UNKNOWN + 1, len(self.grammar.compiled.roles)))
+        rules = np.zeros(len(self.grammar.compiled.facts))
+        for target in self.targets:
+            attributes = self.attributes_of(target)
+            scores = self.linear.scores(attributes)
+            counts = Counts(rules, np.zeros(scores.tokens.shape))
+            if target.fixed and (chart := Chart(target.fixed, scores, target.hits, summing=True)).parses:
+                chart.expect(counts, 1.0, 0.01)
+                np.add.at(words, attributes[:, OWN_WORD], counts.tokens)
+        add_frequencies(self.linear, words, rules, K("GEN", 0.5))
+
     def start(self, context: bool) -> None:
         settings, lecture = self.settings, self.settings.feature_set == "lecture"
-        templates = CONTEXT if context else LEXICAL
+        templates = LEXICAL if not context else NEAR_CONTEXT if self.growing else CONTEXT
         labels = [label for role, label in self.grammar.compiled.roles if role == WORD]
         aligning = (
             not settings.plain and self.open and all(target.form is not None for target in self.targets)
         )
-        named = [piece for label in labels for piece in pieces(label)] if aligning else []
+        named = [piece for label in labels for piece in pieces(label)] if aligning or self.growing else []
         columns = len({column for each in role_columns(self.grammar, lecture) for column in each})
         vocabulary = Vocabulary.collect(self.batch, templates, columns, named)
         self.linear = Linear(self.grammar, vocabulary, templates, lecture)
@@ -146,6 +163,18 @@ class Trainer:
         )
         if aligning and labels:
             self.start_from_alignment(labels)
+        elif self.growing and not settings.plain:
+            self.start_from_names(labels)
+
+    def start_from_names(self, labels: list[str]) -> None:
+        """With no forms to align, a word starts out favouring the labels that it resembles, and a name itself."""
+        words = ["", "", *self.linear.vocabulary.values["word"]]
+        gives = resemblance(words, [label.partition(".")[0] for label in labels])
+        strength = K("G_NAME", 2.0) * resemblance(words, labels) + K("G_GIVES", 1.0) * gives
+        columns = [self.linear.columns.index(f"{WORD}:{label}") for label in labels]
+        self.linear.table[: len(words), columns] = strength
+        if (shared := f"{NAME}:") in self.linear.columns:
+            self.linear.table[: len(words), self.linear.columns.index(shared)] = K("G_CELL", 5.0)
 
     def start_from_alignment(self, labels: list[str]) -> None:
         words = ["", "", *self.linear.vocabulary.values["word"]]
@@ -185,6 +214,8 @@ class Trainer:
             attributes = self.attributes_of(target, dropout=True)
             scores = self.linear.scores(attributes)
             counts = Counts.like(scores)
+            if target.growing and target not in self.settled and not (target.trivial and self.epoch < K("G_TRIV", 1)):
+                target.grow(scores)
             outcome = (
                 likelihood(target, scores, counts, effort) if warm else self.hinge(target, scores, counts)
             )
@@ -192,6 +223,7 @@ class Trainer:
             if outcome is None:
                 unreachable.append(target)
                 continue
+            (self.settled.add if outcome.loss < K("G_SETTLED", 0.7) else self.settled.discard)(target)
             if outcome.loss > 0:
                 self.optimizer.step(attributes, counts)
             self.optimizer.time += 1

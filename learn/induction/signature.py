@@ -231,5 +231,7 @@ def _infer_types(slots: dict[Slot, Filling]) -> None:
             types |= dict.fromkeys(joined, joined)
     for (_, position), filling in slots.items():
         closed = position == ANY_POSITION or (len(filling.labels) == 1 and filling.labels.total() >= 50)
-        others = () if closed else (types.get(label, ()) for label in filling.labels)
+        others = [] if closed else [types.get(label, ()) for label in filling.labels]
+        if filling.labels and not closed and K("OPEN", 0):
+            others.append(max(types.values(), key=len))
         filling.allowed = sorted(set(filling.labels).union(*others))
