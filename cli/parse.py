@@ -24,7 +24,14 @@ if TYPE_CHECKING:
 @click.option(
     "--format", "style", type=click.Choice([*LINE_FORMATS, "tree"]), default="text", show_default=True
 )
-def parse(load: Callable[[], "Model[Any]"], utterances: tuple[str, ...], k: int, style: str) -> None:
+@click.option(
+    "--notation",
+    type=click.Choice(["call", "unicode", "latex", "nltk"]),
+    help="How forms print. A typed grammar's default is unicode for text and trees, and otherwise call.",
+)
+def parse(
+    load: Callable[[], "Model[Any]"], utterances: tuple[str, ...], k: int, style: str, notation: str | None
+) -> None:
     """Parse each UTTERANCE, or else each line of standard input.
 
     Output has one line for each line of input. The exit status is 1 if nothing parsed.
@@ -34,6 +41,7 @@ def parse(load: Callable[[], "Model[Any]"], utterances: tuple[str, ...], k: int,
       semparse parse -g arithmetic-gold -k 2 --format tree "minus three plus one"
     """
     model, parsed, count = load(), False, 0
+    _set_notation(model, notation, for_people=style in ("text", "tree"))
     batches: Iterable[list[str]] = line_batches() if utterances in ((), ("-",)) else [list(utterances)]
     for batch in batches:
         lines = []
@@ -55,3 +63,14 @@ def parse(load: Callable[[], "Model[Any]"], utterances: tuple[str, ...], k: int,
         sys.stdout.flush()
     if not parsed:
         sys.exit(1)
+
+
+def _set_notation(model: "Model[Any]", notation: str | None, for_people: bool) -> None:
+    from ..learn.parser import Parser
+
+    if isinstance(model, Parser):
+        is_typed = any(production.label for production in model.grammar.rules.productions)
+        default = "unicode" if is_typed and for_people else model.notation.style
+        model.notation = model.notation._replace(style=notation or default)
+    elif notation:
+        raise click.UsageError("--notation is for parsers, and this model is an encoder")

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 def measure(parser: "Parser", examples: Examples, oracle: bool = True) -> Evaluation:
     """A row with no parse counts as wrong. Each figure is over the rows that have its column."""
+    if examples.has("utterance2"):
+        from .entailment import Entailer
+
+        return Entailer(parser).measure(examples)
     choose_supervision(examples, None)
     right, asked, mistakes, done = Counter[str](), Counter[str](), [], 0
     for charts in parser.charts([row.utterance for row in examples.rows]):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..grammar.chart.brackets import write_tree
 from ..grammar.chart.derivations import Node, Steps
+from ..grammar.logic.formulas import STYLES, show_formula
 from ..grammar.logic.printing import show
 from ..grammar.logic.terms import Term
 from .model import Branch
@@ -54,7 +55,11 @@ class Parse:
 
     @property
     def logical_form(self) -> str | None:
-        return None if self.term is None else show(self.term, self._charts.parser.notation)
+        return None if self.term is None else self._show(self.term)
+
+    def _show(self, term: Term) -> str:
+        notation = self._charts.parser.notation
+        return show_formula(term, notation.style) if notation.style in STYLES else show(term, notation)
 
     @property
     def denotation(self) -> Any:
@@ -108,7 +113,7 @@ class Parse:
 
         def branch(node: Node) -> Branch:
             sentence = self._charts.batch.sentences[self._index]
-            meaning = show(parser.grammar.reader.meaning(node, sentence), parser.notation)
+            meaning = self._show(parser.grammar.reader.meaning(node, sentence))
             children = list(map(branch, node.shown()))
             return Branch(node.name.split(":")[0], meaning, sentence.typed(node.start, node.end), children)
 

@@ -14,7 +14,7 @@ _STRINGS = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 class Notation(NamedTuple):
     style: str = "call"
-    """`call`, `curried` or `sexpr`."""
+    """`call`, `curried` or `sexpr`; or, for printing a parse, one of the styles in formulas.py."""
     quote: str = "'"
     comma: str = ", "
 

@@ -9,6 +9,8 @@ from ..logic.printing import show
 from ..logic.terms import LIST, App, Copy, Hole, Lam, Splice, Term, Text, subterms
 from .larkfile import Alternative, Comment, Definition, Group, Item, Repeat, Template, read_lark
 from .rules import START, TYPED, VALUE, Entry, Production, Rules, Terminal, entry_label
+from .typecheck import typed
+from .wordclasses import with_word_classes
 
 MAX_PRODUCTIONS = 200_000
 MAX_REPEAT = 100
@@ -22,7 +24,9 @@ def load_rules(text: str, path: str, read_file: Callable[[Path], str]) -> Rules:
     if START not in file.rules:
         first = next(iter(file.rules), "sentence")
         raise SemparseError(f"there is no start rule; add a line such as: start: {first}", path)
-    expander = _Expander(file.rules, dict(file.terminals), file.has_meanings, path)
+    terminals, entries = with_word_classes(file.terminals, file.declarations)
+    expander = _Expander(file.rules, terminals, file.has_meanings, path)
+    expander.entries += entries
     expander.category(START)
     while expander.pending:
         expander.define(*expander.pending.pop())
@@ -30,7 +34,9 @@ def load_rules(text: str, path: str, read_file: Callable[[Path], str]) -> Rules:
     terminals = {name: terminal for name, terminal in sorted(expander.terminals.items()) if name in used}
     # Sorted, so that the order of the file never decides a tie.
     productions = sorted(expander.productions, key=lambda p: (p.category, p.items, show(p.meaning)))
-    return Rules(productions, terminals, expander.entries, file.ignored, text)
+    rules = Rules(productions, terminals, expander.entries, file.ignored, text)
+    types = [each for each in file.declarations if each.kind != "words"]
+    return typed(rules, types) if types else rules
 
 
 class _Expander:
@@ -86,7 +92,8 @@ class _Expander:
                 elif category == START and type(candidate) is Hole and len(items) == 1:
                     name = ""
                 path, line = (comment.path, comment.line) if comment else (self.path, 0)
-                details = Production(category, (), "", len(candidates), name, definition.priority, path, line)
+                priority = definition.priority + (comment.priority if comment else 0)
+                details = Production(category, (), "", len(candidates), name, priority, path, line)
                 self.add(details, items, self.checked(candidate, items, comment))
 
     def set_aside_names(self, category: str, alternatives: list[Alternative]) -> list[Alternative]:
@@ -94,7 +101,7 @@ class _Expander:
         fixed = {}
         for position, (items, _, comment) in enumerate(alternatives):
             terminal = self.terminals.get(items[0]) if len(items) == 1 and isinstance(items[0], str) else None
-            if terminal and terminal.phrases and comment and len(comment.candidates) == 1:
+            if terminal and terminal.phrases and comment and len(comment.candidates) == 1 and not comment.priority:
                 kinds = Counter(map(type, subterms(comment.candidates[0])))
                 if not kinds.keys() & {Hole, Copy, Lam}:
                     fixed[position] = terminal.phrases, comment.candidates[0], Text in kinds

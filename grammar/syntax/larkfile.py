@@ -20,12 +20,14 @@ from lark.tree import Tree as AnyTree
 from ..errors import SemparseError, caret
 from ..logic.reading import read_meanings
 from ..logic.terms import Term
+from .declarations import Declaration, read_declarations
 from .rules import Terminal
 
 LIBRARY = Path(__file__).parent / "library"
 MAX_BRACKETS = 50
 _MARKER = "semparse meaning "
 _LEXEME = re.compile(rf"{TERMINALS['STRING']}|(?P<comment>(?://|#).*)|{TERMINALS['REGEXP']}|->|[|:()\[\]]")
+_PRIORITY = re.compile(r"\s//\s*([-+]\d{1,2}(?:\.\d+)?)$")
 _MISTYPED = re.compile(r"(?://+|#)\s*(?:->|=\s+>|={1,3}>|>=|⇒|→|=(?![=\s]*$)(?!=))")
 
 
@@ -34,6 +36,8 @@ class Comment(NamedTuple):
     path: str
     line: int
     text: str
+    priority: float = 0
+    """From a second comment after the meaning: `// => f($1)  // -2`."""
 
 
 class Alternative(NamedTuple):
@@ -75,6 +79,7 @@ class LarkFile(NamedTuple):
     terminals: Mapping[str, Terminal]
     ignored: list[str]
     has_meanings: bool
+    declarations: list[Declaration]
 
 
 def read_lark(text: str, path: str, read_file: Callable[[Path], str]) -> LarkFile:
@@ -114,7 +119,8 @@ def read_lark(text: str, path: str, read_file: Callable[[Path], str]) -> LarkFil
         raise SemparseError("the grammar imports itself; break the circle of %import lines", path) from None
     except (LarkError, re.error) as error:
         raise _explain(error.orig_exc if isinstance(error, VisitError) else error, sources, path) from None
-    return LarkFile(rules, converter.terminals, list(map(str, grammar.ignore)), bool(comments))
+    declarations = [each for file, source in sources.items() for each in read_declarations(source, file)]
+    return LarkFile(rules, converter.terminals, list(map(str, grammar.ignore)), bool(comments), declarations)
 
 
 def _mark(text: str, path: str, comments: list[Comment]) -> str:
@@ -144,8 +150,9 @@ def _mark(text: str, path: str, comments: list[Comment]) -> str:
                         "a meaning goes at the end of a line of a rule (with a lower-case name), outside "
                         "any brackets" + caret(line, comment.start())
                     )
-                meaning = comment[0][arrow.end() :].strip()
-                comments.append(Comment(read_meanings(meaning), path, number, line))
+                meaning, *score = _PRIORITY.split(comment[0][arrow.end() :].strip())
+                priority = float(score[0]) if score else 0
+                comments.append(Comment(read_meanings(meaning), path, number, line, priority))
                 for end in reversed(ends):
                     line = f'{line[:end]} "{_MARKER}{len(comments) - 1}" {line[end:]}'
                 lines[number - 1] = line
@@ -206,7 +213,7 @@ def _terminal(tree: AnyTree[Token]) -> Terminal:
 def _phrases(tree: Any) -> list[str]:
     """The strings of a terminal that is only a choice of strings."""
     if tree.data == "literal":
-        pattern = PrepareLiterals().literal(tree.children[0])  # type: ignore[no-untyped-call]
+        pattern = PrepareLiterals().literal(tree.children[0]).children[0]  # type: ignore[no-untyped-call]
         return [pattern.value] if isinstance(pattern, PatternStr) else []
     if tree.data == "expansions" or (tree.data in ("expansion", "value") and len(tree.children) == 1):
         choices = [_phrases(child) for child in tree.children]

@@ -19,6 +19,8 @@ class Terminal(NamedTuple):
 
     phrases: Sequence[str] = ()
     pattern: str | None = None
+    word_class: str | None = None
+    """If set, a declared terminal also matches any English word that may be of this class."""
 
     @property
     def declared(self) -> bool:
@@ -40,9 +42,11 @@ class Production(NamedTuple):
     """How many candidates the alternative has."""
     name: str = ""
     """What a derivation calls the node, such as `sign:neg`. Empty for a node that derivations leave out."""
-    priority: int = 0
+    priority: float = 0
     path: str = ""
     line: int = 0
+    label: str = ""
+    """What features know it by, in place of its meaning's head. Typed grammars set this."""
 
     def error(self, message: str) -> SemparseError:
         return SemparseError(f"in the rule for {self.category}, {message}", self.path, self.line)

@@ -16,6 +16,7 @@ from ..logic.terms import App, Term, Text, number
 from .rules import Entry, Rules, entry_label
 from .tables import Ints
 from .tokens import MAX_CHARACTERS, MAX_TOKENS, marks, normal, token_pattern, words
+from .wordclasses import NAME, inflected, open_spans
 
 SHORTEST_TYPO = 5
 """A shorter word is too near to too many others to be corrected."""
@@ -91,6 +92,16 @@ class Scanner:
         self.prefixes: set[str] = set()
         self.known: Container[str] | None = None
         """If set, any other word that is one edit away from a word of the lexicon is also read as that."""
+        self.classes: dict[str, list[int]] = {}
+        """The terminals of each open word class."""
+        self.lemmas: dict[str, str] = {}
+        """For each form of a lexicon's word, the word: features then treat its forms alike."""
+        for name, terminal in rules.terminals.items():
+            if terminal.word_class:
+                self.classes.setdefault(terminal.word_class, []).append(self.number(name, "constant"))
+        if self.classes:
+            rules, self.lemmas = inflected(rules)
+            self.wide.update(self.classes.get(NAME, ()))
         self.add_terminals(rules)
         self.add_entries(rules)
         self.computed = [(self.number(name, "numeral"), category) for name, category in computed.items()]
@@ -98,7 +109,7 @@ class Scanner:
         self.ignored = {self.numbers[name].get("") for name in rules.ignored}
         self.terminals_of = lru_cache(maxsize=1 << 16)(self._terminals_of)
         self.corrections = lru_cache(maxsize=1 << 14)(self._corrections)
-        self.has_names = bool(self.prefixes or rules.entries or computed)
+        self.has_names = bool(self.prefixes or rules.entries or computed or self.classes)
 
     def number(self, terminal: str, label: str) -> int:
         if label not in self.numbers[terminal]:
@@ -119,7 +130,7 @@ class Scanner:
         declared = {name.upper(): name for name, terminal in rules.terminals.items() if terminal.declared}
 
         def named(entry: Entry) -> str | None:
-            if entry.category.startswith("<"):
+            if entry.category.startswith("<") or (self.classes and entry.category in rules.terminals):
                 return entry.category
             return declared.get(terminal_name(entry.category)) or declared.get(terminal_name(entry.label))
 
@@ -197,7 +208,8 @@ class Scanner:
             hits = hits[hits[:, 0].argsort(kind="stable")]
         hit_offsets = hits[:, 0].searchsorted(offsets).astype(np.int32)
         hits[:, :2] -= np.repeat(offsets[:-1], hit_offsets[1:] - hit_offsets[:-1])[:, None]
-        return Batch(sentences, list(places), ids, offsets, np.ascontiguousarray(hits, np.int32), hit_offsets)
+        types = [self.lemmas.get(normal(token), token) for token in places] if self.lemmas else list(places)
+        return Batch(sentences, types, ids, offsets, np.ascontiguousarray(hits, np.int32), hit_offsets)
 
     def find_names(self, tokens: list[str]) -> tuple[list[Name], list[tuple[int, int, int]]]:
         """The spans with a meaning of their own, and those that a literal of several words covers."""
@@ -218,9 +230,21 @@ class Scanner:
                         Name(start + a, start + b, terminal, term) for a, b, term in category.values(run)
                     ]
                 start += len(run)
-        if self.known is not None:
+        if self.classes:
+            names += self.find_open_words(tokens, names)
+        elif self.known is not None:
             names += self.find_typos(spelled, names, self.known)
         return names, phrases
+
+    def find_open_words(self, tokens: list[str], names: list[Name]) -> list[Name]:
+        """The dictionary's readings of each word that the grammar, a lexicon or a number does not claim."""
+        claimed = {name.start for name in names if name.end == name.start + 1}
+        free = ["" if at in claimed or normal(word) in self.phrases else word for at, word in enumerate(tokens)]
+        return [
+            Name(start, end, terminal, constant)
+            for start, end, (word_class, constant) in open_spans(free)
+            for terminal in self.classes.get(word_class, ())
+        ]
 
     def find_phrases(self, spelled: list[str], starts: range) -> Iterator[tuple[int, int, str]]:
         for start in starts:

@@ -82,6 +82,8 @@ class Splitter:
         if (donor := self.donors[number]) is not None:
             return list(self.labels.get(self.spoken[number][donor], ()))
         production = self.source.productions[number]
+        if production.label:
+            return [production.label]
         head = head_of(_body(production.meaning))
         if head in (TYPED, VALUE):
             return ["string" if head == TYPED else "numeral"]
@@ -164,7 +166,10 @@ class Splitter:
         owner = _owner(production, label, owner)
         places: dict[int, Fact] = {}
         facts = list(self.facts_of(number, label))
-        if head_of(production.meaning) != LIST:
+        if production.label:  # Where a rule has rival scopes, its children's labels may decide.
+            rivals = range(len(self.spoken[number])) if production.rivals > 1 else ()
+            places = {child: ("child", label, str(child + 1)) for child in rivals}
+        elif head_of(production.meaning) != LIST:
             facts += self.nested_facts(number, label, _body(production.meaning), places)
         elif donor is not None and type(production.meaning) is App:
             facts.append(("child", owner.label, "any", label))
@@ -252,7 +257,7 @@ def _donor(production: Production) -> int | None:
     if type(part) is App and part.head == LIST and part.args:
         part = part.args[-1].items if type(part.args[-1]) is Splice else part.args[-1]
     head = head_of(part)
-    return head.child if type(head) is Hole else None
+    return head.child if type(head) is Hole and not production.label else None
 
 
 def _owner(production: Production, label: str, outer: Owner | None) -> Owner:

@@ -1,0 +1,1 @@
+"""Entailment between formulas, decided by z3."""

@@ -1,0 +1,133 @@
+"""Decide whether premises entail a hypothesis, when each sentence may have several readings."""
+
+import time
+from collections.abc import Collection, Sequence
+from importlib.util import find_spec
+from itertools import product
+from typing import Any, NamedTuple
+
+from ..errors import SemparseError
+from ..logic.terms import App, Term, subterms
+from .axioms import CONVENTION, CONVENTIONS, Axiom, by_conventions
+from .translation import ACTUAL, Translation, is_modal
+
+YES, NO, UNKNOWN, ERROR = "yes", "no", "unknown", "error"
+TIME_LIMIT = 5.0
+"""Seconds for one problem."""
+MAX_SHOWN = 10_000
+"""The most tuples of one predicate to try when listing a counter-model."""
+
+Readings = Sequence[Term]
+
+
+class TimedOut(SemparseError):
+    """The solver gave no answer within the time limit."""
+
+
+class Situation(NamedTuple):
+    """A model of the premises."""
+
+    hypothesis: bool
+    """Whether the hypothesis holds in it."""
+    individuals: list[str]
+    facts: list[tuple[str, ...]]
+    partial: bool
+    """Whether it also rests on what facts cannot show: other worlds, or the sizes of large sets."""
+
+
+def need_solver() -> None:
+    if find_spec("z3") is None:
+        raise SemparseError("entailment needs z3, the extra `logic`; install it with: pip install z3-solver")
+
+
+class Problem:
+    """A verdict needs agreement: each reading of the premises must settle some reading of the hypothesis, and
+    each reading of the hypothesis must be settled by the premises' readings. So an ambiguous sentence entails
+    itself, but not just one of its readings."""
+
+    def __init__(
+        self, sentences: Sequence[Readings], axioms: Collection[Axiom] = (), seconds: float = TIME_LIMIT
+    ) -> None:
+        """The last sentence is the hypothesis."""
+        self.seconds, self.deadline = seconds, time.monotonic() + seconds
+        conventions = [name for name in CONVENTIONS if Axiom(CONVENTION, name) in axioms]
+        sentences = by_conventions(sentences, conventions) if conventions else sentences
+        parts = (part for readings in sentences for term in readings for part in subterms(term))
+        self.translation = translation = Translation(
+            any(type(part) is App and is_modal(part) for part in parts)
+        )
+        *premises, hypothesis = [" ".join(map(translation.formula, readings)) for readings in sentences]
+        self.some_premises = f"(and true {' '.join(f'(or {each})' for each in premises)})"
+        self.all_premises = f"(and true {' '.join(premises)})"
+        self.some_hypothesis, self.all_hypothesis = f"(or {hypothesis})", f"(and {hypothesis})"
+        self.ambiguous = any(len(readings) > 1 for readings in sentences)
+        self.declarations = "\n".join(translation.declarations())
+        self.background = list(translation.postulates(axioms))
+        self.assumed = translation.assumptions()
+        self.witnesses: dict[bool, Any] = {}
+        """A solver that found the premises true, for each truth value that the hypothesis then had."""
+
+    def satisfy(self, *formulas: str) -> Any:
+        """A solver that holds a model of the formulas, or None if they have none."""
+        import z3
+
+        solver = z3.SimpleSolver()
+        solver.set("timeout", max(1, round(1000 * (self.deadline - time.monotonic()))))
+        asserted = (f"(assert {formula})" for formula in (*self.background, *self.assumed, *formulas))
+        solver.from_string("\n".join([self.declarations, *asserted]))
+        if (result := solver.check()) == z3.unknown:
+            raise TimedOut(f"the prover found no answer within {self.seconds:g} s; raise --time-limit")
+        return solver if result == z3.sat else None
+
+    def rules_out(self, truth: bool) -> bool:
+        """Whether the likely readings agree that the hypothesis cannot have this truth value."""
+        weak, strong = self.some_hypothesis, self.all_hypothesis
+        first, second = (strong, weak) if truth else (f"(not {weak})", f"(not {strong})")
+        found = self.satisfy(self.some_premises, first)
+        self.witnesses[truth] = found or (self.satisfy(self.all_premises, second) if self.ambiguous else None)
+        return self.witnesses[truth] is None
+
+    def verdict(self) -> str:
+        verdict = YES if self.rules_out(False) else NO if self.rules_out(True) else UNKNOWN
+        if verdict == UNKNOWN:
+            return verdict
+        consistent = self.satisfy(self.some_premises) is not None
+        if self.assumed and not (
+            consistent and (verdict == YES or self.satisfy(self.some_hypothesis) is not None)
+        ):
+            self.assumed, self.witnesses = [], {}
+            return self.verdict()
+        if not consistent:
+            raise SemparseError("the premises contradict each other, so anything follows from them")
+        return verdict
+
+    def situations(self) -> list[Situation]:
+        """After `verdict`: the models that stood in the way of `yes` and of `no`."""
+        return [
+            self.situation(truth, found.model())
+            for truth, found in self.witnesses.items()
+            if found is not None
+        ]
+
+    def situation(self, truth: bool, model: Any) -> Situation:
+        import z3
+
+        translation, sort = self.translation, z3.DeclareSort("E")
+        world = [z3.Const(ACTUAL, z3.DeclareSort("W"))] * translation.modal
+        named = {
+            str(model.eval(z3.Const(constant, sort), True)): str(term)
+            for term, constant in translation.individuals.items()
+        }
+        universe = list(model.get_universe(sort) or [])
+        names = [named.get(str(each), f"e{number}") for number, each in enumerate(universe, 1)]
+        facts, partial = [], translation.modal or bool(translation.sets)
+        for (words, arities), symbol in translation.predicates.items():
+            arity = sum(arities)
+            if len(universe) ** arity > MAX_SHOWN:
+                partial = True
+                continue
+            function = z3.Function(symbol, *[sort] * arity, *[each.sort() for each in world], z3.BoolSort())
+            for places in product(range(len(universe)), repeat=arity):
+                if z3.is_true(model.eval(function(*[universe[place] for place in places], *world), True)):
+                    facts.append(("_".join(words), *(names[place] for place in places)))
+        return Situation(truth, names, facts, partial)
