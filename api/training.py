@@ -1,16 +1,20 @@
 """The front door to training."""
 
 from dataclasses import fields, replace
+from itertools import compress
+from random import Random
 from typing import Any, overload
 
 from .data.examples import Data, read_examples
 from .data.files import StrPath
 from .data.grammars import read_lexicon
 from .grammar.errors import SemparseError
+from .grammar.syntax.tokens import words
 from .learn.induction import induce_rules
+from .learn.metrics import Judgement, judge, summarize
 from .learn.model import Model
 from .learn.parser import Parser
-from .learn.reports import Progress
+from .learn.reports import Evaluation, Progress
 from .learn.reranking import Features
 from .learn.settings import Settings
 from .learn.training import train_parser
@@ -67,7 +71,7 @@ def train(
             f"--{unknown[0].replace('_', '-')} is not an option for a parser; did you mean to add --encoder?"
         )
     settings = Settings(**options)
-    column = settings.supervision and settings.supervision.replace("-", "_")
+    column = settings.supervision
     examples, held_out = read_examples(data, column), None if dev is None else read_examples(dev, column)
     if tables is not None:
         if any(each is not None for each in (grammar, executor, world)):
@@ -87,6 +91,29 @@ def train(
     )
     parser.executor_name, parser.attachments = untrained.executor_name, untrained.attachments
     return parser
+
+
+def cross_validate(
+    data: Data, grammar: StrPath | None = None, *, folds: int = 5, min_confidence: float | None = None, **options: Any
+) -> Evaluation:
+    """Score every example with a parser trained on the other folds. `options` are those of `train`."""
+    examples = read_examples(data, options.get("supervision"))
+    # Copies of an utterance stay together, or each would give the other away.
+    distinct = sorted({words(row.utterance) for row in examples.rows})
+    if not 2 <= folds <= len(distinct):
+        raise SemparseError(f"--folds must be from 2 to the number of distinct utterances, {len(distinct)}")
+    if options.get("encoder"):
+        raise SemparseError("--folds is for parsers; give an encoder a --dev file instead")
+    Random(options.get("seed", 0)).shuffle(distinct)
+    fold_of = {utterance: number % folds for number, utterance in enumerate(distinct)}
+    places = [fold_of[words(row.utterance)] for row in examples.rows]
+    judgements: list[Judgement] = []
+    for fold in range(folds):
+        options.get("progress", Progress()).note(f"Fold {fold + 1} of {folds}")
+        parser = train(examples.subset(compress(examples.rows, map(fold.__ne__, places))), grammar, **options)
+        parser.min_confidence = min_confidence
+        judgements += judge(parser, examples.subset(compress(examples.rows, map(fold.__eq__, places))))
+    return summarize(judgements, examples)
 
 
 def _train_encoder(

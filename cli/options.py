@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -44,8 +44,43 @@ def named_features(name: str | None) -> "Features | None":
     return function
 
 
+class ModelSource(NamedTuple):
+    """What -m, -g and the flags that go with them say. Call it to open the model."""
+
+    path: str | None
+    grammar: str | None
+    lexicon: str | None
+    executor: str | None
+    world: str | None
+    tables: str | None
+    features: str | None
+    min_confidence: float | None
+
+    def __call__(self) -> "Model[Any]":
+        from .. import loading
+        from ..learn.parser import Parser
+
+        path, grammar, lexicon, executor, world, tables, features, min_confidence = self
+        if (path is None) == (grammar is None):
+            raise click.UsageError("give either -m MODEL or -g GRAMMAR")
+        if grammar and tables:
+            raise click.UsageError("--tables needs a model; make one with: semparse train QUESTIONS --tables PATH")
+        if path and lexicon:
+            raise click.UsageError("a model holds its own lexicon; to change it, train again with --lexicon")
+        model: Model[Any]
+        if grammar is not None:
+            model = loading.load_grammar(grammar, lexicon=lexicon, executor=executor, world=world)
+        else:
+            model = loading.load(path or "", executor=executor, world=world, tables=tables, features=named_features(features))
+        if isinstance(model, Parser):
+            model.min_confidence = min_confidence
+        elif min_confidence is not None:
+            raise click.UsageError("--min-confidence is for parsers, and this model is an encoder")
+        return model
+
+
 def model_options(command: Command) -> Command:
-    """Give a command a `load` argument: a function that opens the model that -m or -g names."""
+    """Give a command a `load` argument, which is a ModelSource."""
 
     @click.option("-m", "--model", "path", type=click.Path(), help="A file that `semparse train` wrote.")
     @grammar_options
@@ -55,41 +90,7 @@ def model_options(command: Command) -> Command:
         help="Decline parses below this. By default only input outside the domain is declined; 0 declines nothing.",
     )
     @wraps(command)
-    def with_model(
-        path: str | None,
-        grammar: str | None,
-        lexicon: str | None,
-        executor: str | None,
-        world: str | None,
-        tables: str | None,
-        features: str | None,
-        min_confidence: float | None,
-        **rest: Any,
-    ) -> Any:
-        def load() -> "Model[Any]":
-            from .. import loading
-            from ..learn.parser import Parser
-
-            if grammar is not None:
-                model: Model[Any] = loading.load_grammar(
-                    grammar, lexicon=lexicon, executor=executor, world=world
-                )
-            else:
-                model = loading.load(
-                    path or "", executor=executor, world=world, tables=tables, features=named_features(features)
-                )
-            if isinstance(model, Parser):
-                model.min_confidence = min_confidence
-            elif min_confidence is not None:
-                raise click.UsageError("--min-confidence is for parsers, and this model is an encoder")
-            return model
-
-        if (path is None) == (grammar is None):
-            raise click.UsageError("give either -m MODEL or -g GRAMMAR")
-        if grammar and tables:
-            raise click.UsageError("--tables needs a model; make one with: semparse train QUESTIONS --tables PATH")
-        if path and lexicon:
-            raise click.UsageError("a model holds its own lexicon; to change it, train again with --lexicon")
-        return command(load=load, **rest)
+    def with_model(**flags: Any) -> Any:
+        return command(load=ModelSource(*map(flags.pop, ModelSource._fields)), **flags)
 
     return with_model

@@ -1,6 +1,7 @@
 """`semparse train`"""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,8 @@ from .terminal import say
     type=click.Choice(["derivation", "logical-form", "denotation"]),
     help="The column to learn from.  [default: the most informative one]",
 )
+@click.option("--write-grammar", type=click.Path(), metavar="FILE", help="Also save the grammar, to edit.")
+@click.option("--folds", type=click.IntRange(2), metavar="N", help="First estimate accuracy from N parts of DATA.")
 @click.option("--dev", type=click.Path(), help="Examples that decide when to stop.")
 @click.option("--epochs", type=click.IntRange(1), help="Passes over the data.  [default: while they help]")
 @click.option(
@@ -41,7 +44,7 @@ from .terminal import say
     "--encoder", metavar="NAME", help="Train a neural sentence encoder, such as bilstm or tree-lstm."
 )
 @neural_options
-def train(data: str, output: str | None, features: str | None, parser: str | None, **options: Any) -> None:
+def train(data: str, output: str | None, write_grammar: str | None, folds: int | None, parser: str | None, **options: Any) -> None:
     """Learn a parser from the examples in DATA, a TSV file.
 
     \b
@@ -51,33 +54,50 @@ def train(data: str, output: str | None, features: str | None, parser: str | Non
     """
     started = time.perf_counter()
     output = output or f"{'semparse' if data == '-' else Path(data).stem}.model"
-    _check_output(output)
+    _check_output(output, "model", _is_model)
+    if write_grammar:
+        _check_output(write_grammar, "grammar", lambda path: path.suffix == ".lark")
+        if options["grammar"] or options["encoder"]:
+            raise click.UsageError("--write-grammar saves an induced grammar; leave out -g and --encoder")
 
     from .. import loading, training
+    from ..data.examples import read_examples
+    from ..data.files import replacing
     from ..learn.parser import Parser
     from .progress import showing_progress
 
+    options["features"] = named_features(options["features"])
     options = {name: value for name, value in options.items() if value is not None}
     options |= {"checkpoint": output} if "encoder" in options else {}
     options |= {"parser": loading.load(parser)} if parser else {}
+    examples = read_examples(data, options.get("supervision")) if folds else data  # Standard input is read once.
     with showing_progress() as progress:
-        model = training.train(data, features=named_features(features), progress=progress, **options)
+        estimate = folds and training.cross_validate(examples, folds=folds, progress=progress, **options)
+        model = training.train(examples, progress=progress, **options)
     model.save(output)
+    if write_grammar and isinstance(model, Parser):
+        with replacing(write_grammar) as file:
+            file.write(model.grammar.rules.source.encode())
+    if estimate:
+        from .figures import show_evaluation
+
+        show_evaluation(estimate, 0)
     source = ""
     if isinstance(model, Parser):
         source = f" on {model.summary['examples']:,} examples, from their {model.summary['from'].replace('-', ' ')}s,"
     say(f"Trained{source} in {time.perf_counter() - started:.1f} s. Saved {output}.")
 
 
-def _check_output(output: str) -> None:
-    """Fail before the work is done, and never write over anything but a model."""
+def _is_model(path: Path) -> bool:
     import zipfile
 
+    return zipfile.is_zipfile(path) and zipfile.Path(path, "model.json").exists()
+
+
+def _check_output(output: str, kind: str, is_one: Callable[[Path], bool]) -> None:
+    """Fail before the work is done, and never write over a file of another kind."""
     path = Path(output)
     if not path.resolve().parent.is_dir():
         raise SemparseError("cannot be written: its folder does not exist", output)
-    if path.exists() and not (path.is_file() and path.stat().st_size == 0):
-        if not (path.is_file() and zipfile.is_zipfile(path) and zipfile.Path(path, "model.json").exists()):
-            raise SemparseError(
-                "this exists and is not a model; choose another name with -o, or remove it", output
-            )
+    if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or is_one(path))):
+        raise SemparseError(f"this exists and is not a {kind}; choose another name, or remove it", output)

@@ -103,7 +103,7 @@ def _guess_columns(sheet: Sheet, target: str | None) -> list[str]:
             sheet.name,
         )
     if width == 2 and target:
-        return ["utterance", target]
+        return ["utterance", target.replace("-", "_")]
     guesses = [_guess([row.cells[n] for row in sheet.rows if len(row.cells) > n]) for n in range(1, width)]
     if "" in guesses or len(set(guesses)) < len(guesses):
         remedy = "say which with --from, or " if width == 2 else ""

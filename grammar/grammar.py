@@ -12,7 +12,8 @@ from .chart.restriction import Restrictor
 from .chart.search import Search
 from .errors import SemparseError
 from .executor import FAILURES
-from .logic.terms import App, Hole, Term, head_of
+from .logic.meanings import SORTED, arrange
+from .logic.terms import App, Hole, Splice, Term, head_of
 from .numerals import COMPUTED, NUMERALS
 from .syntax.compiler import compile_rules
 from .syntax.rules import START, Production, Rules, Terminal, reachable
@@ -55,6 +56,20 @@ class Grammar:
         return np.array(
             [sum(float(fact[1]) for fact in each if fact[0] == "priority") for each in facts], float
         )
+
+    @cached_property
+    def orders(self) -> dict[Term, App]:
+        """The `@sorted` call of each predicate whose meaning is `predicate(*@sorted(...))`."""
+        calls = [p.meaning for p in self.rules.productions if type(p.meaning) is App and len(p.meaning.args) == 1]
+        lists = [(call.head, call.args[0].items) for call in calls if type(call.args[0]) is Splice]
+        return {head: items for head, items in lists if type(items) is App and items.head == SORTED}
+
+    def in_written_order(self, form: Term) -> Term:
+        """The form with the arguments of those predicates sorted, since their order in the data means nothing."""
+        if type(form) is not App or not self.orders:
+            return form
+        args = tuple(map(self.in_written_order, form.args))
+        return App(form.head, arrange(args, self.orders[form.head]) if form.head in self.orders else args)
 
     def tokenize(self, text: str) -> list[str]:
         """The tokens of a text, as typed. Raises an error if there are too many for the chart."""

@@ -162,16 +162,16 @@ class Vocabulary:
 
     @classmethod
     def collect(
-        cls, batch: Batch, templates: Sequence[Template], columns: int, more: Sequence[str] = ()
+        cls, sentences: Sequence[Sentence], templates: Sequence[Template], columns: int, more: Sequence[str] = ()
     ) -> "Vocabulary":
         """The values in the training sentences, and in `more` words. The rarest go if there are too many."""
         counts: list[Counter[str]] = [Counter() for _ in ATTRIBUTES]
-        frequencies = np.bincount(batch.ids, minlength=len(batch.types)).tolist()
-        for token, frequency in [*zip(batch.types, frequencies, strict=True), *((word, 2) for word in more)]:
+        frequencies = Counter(token for sentence in sentences for token in sentence.tokens)
+        for token, frequency in [*frequencies.items(), *((word, 2) for word in more)]:
             for counter, value in zip(counts, _spellings(token), strict=False):
                 counter[value] += frequency
         used = Counter(template.attribute for template in templates)
-        for sentence in batch.sentences if used["pair"] else ():
+        for sentence in sentences if used["pair"] else ():
             names, pairs = _in_context(sentence)
             counts[IN_NAME].update(names)
             counts[PAIR].update(pairs)

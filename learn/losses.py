@@ -8,7 +8,7 @@ import numpy as np
 from ..grammar.chart.chart import Chart, Counts, Scores
 from ..grammar.grammar import Grammar
 from ..grammar.syntax.splitting import COPY, NAME
-from ..grammar.syntax.tables import Ints
+from ..grammar.syntax.tables import Floats, Ints
 from .supervision import Target
 
 
@@ -33,8 +33,12 @@ class LabelCost:
         self.weight_of, self.pair_of = np.array(parts).T
         self.meant = np.array([role in (COPY, NAME) for role, _ in grammar.compiled.roles])
 
+    def pairs(self, counts: Counts) -> Floats:
+        """How often each parent-child pair is used."""
+        return np.bincount(self.pair_of, counts.weights[self.weight_of]).astype(float)
+
     def added(self, scores: Scores, gold: Counts) -> Scores:
-        absent = np.bincount(self.pair_of, gold.weights[self.weight_of]) == 0
+        absent = self.pairs(gold) == 0
         costs = np.bincount(self.weight_of, absent[self.pair_of], len(scores.weights))
         return Scores(scores.weights + costs, scores.tokens + (self.meant & (gold.tokens == 0)))
 

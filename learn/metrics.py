@@ -1,7 +1,10 @@
 """Score a parser on examples."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from ..data.examples import Example, Examples
 from ..grammar.errors import SemparseError
@@ -13,43 +16,66 @@ from .reports import Evaluation, Mistake
 from .supervision import DenotationTarget, FormTarget, Target, choose_supervision, make_target, read_form
 
 if TYPE_CHECKING:
-    from .parser import Charts, Parser
+    from .charts import Charts
+    from .parser import Parser
+
+THRESHOLDS = (0.0, 0.5, 0.7, 0.9, 0.95)
+BINS = 10
 
 
-def measure(parser: "Parser", examples: Examples, oracle: bool = True) -> Evaluation:
-    """A row with no parse counts as wrong. Each figure is over the rows that have its column."""
+class Judgement(NamedTuple):
+    marks: dict[str, bool]
+    """Whether the parse is right by each measure that applies, the strictest first; then `coverage`."""
+    confidence: float | None
+    mistake: Mistake | None
+
+
+def measure(parser: "Parser", examples: Examples, thorough: bool = True) -> Evaluation:
+    """A row with no parse counts as wrong. Only a `thorough` run gives the oracle and confidence figures."""
     if examples.has("utterance2"):
         from .entailment import Entailer
 
         return Entailer(parser).measure(examples)
+    return summarize(list(judge(parser, examples, thorough)), examples)
+
+
+def judge(parser: "Parser", examples: Examples, thorough: bool = True) -> Iterator[Judgement]:
     choose_supervision(examples, None)
-    right, asked, mistakes, done = Counter[str](), Counter[str](), [], 0
+    done = 0
     for charts in parser.charts([row.utterance for row in examples.rows]):
         part = examples.subset(examples.rows[done : done + len(charts.texts)])
         done += len(charts.texts)
-        for index, (row, parse) in enumerate(
-            zip(part.rows, charts.parses(1, parser.min_confidence), strict=True)
-        ):
-            form = _gold_form(part, charts, index)
-            marks = _marks(parser, row, form, parse)
-            if marks and oracle:
-                marks["oracle_accuracy"] = next(iter(marks.values())) or _reachable(row, form, charts, index)
+        for index, parse in enumerate(charts.parses(1, parser.min_confidence)):
+            row, form = part.rows[index], _gold_form(part, charts, index)
+            marks, mistake = _marks(parser, row, form, parse), None
             if marks and not next(iter(marks.values())):
-                expected = (
-                    (row.denotation or row.derivation or "") if form is None else show(form, parser.notation)
-                )
+                expected = (row.denotation or row.derivation) if form is None else show(form, parser.notation)
                 predicted = parse.error or (parse.text() if form is None else parse.logical_form)
-                mistakes.append(Mistake(row.line, row.utterance, expected, predicted or ""))
-            marks["coverage"] = bool(parse)
-            right.update(name for name, mark in marks.items() if mark)
-            asked.update(marks.keys())
+                mistake = Mistake(row.line, row.utterance, expected or "", predicted or "")
+            confidence = parse.confidence if marks and thorough else None
+            if marks and thorough:
+                marks["oracle_accuracy"] = mistake is None or _reachable(row, form, charts, index)
+            yield Judgement(marks | {"coverage": bool(parse)}, confidence, mistake)
+
+
+def summarize(judgements: Sequence[Judgement], examples: Examples) -> Evaluation:
+    """Each figure is over the rows that it applies to."""
+    asked = Counter(name for each in judgements for name in each.marks)
+    right = Counter(name for each in judgements for name, mark in each.marks.items() if mark)
     if len(asked) == 1:
-        raise SemparseError(
-            "there are only denotations to compare with; name an executor with --executor", examples.name
-        )
-    return Evaluation(
-        {"examples": done} | {name: right[name] / count for name, count in asked.items()}, mistakes
-    )
+        raise SemparseError("there are only denotations to compare with; name an executor with --executor", examples.name)
+    figures: dict[str, object] = {"examples": len(judgements)}
+    figures |= {name: right[name] / count for name, count in asked.items()}
+    if rated := [(each.confidence, each.mistake is None) for each in judgements if each.confidence is not None]:
+        confidences, correct = np.array(rated, float).T
+        bins = np.minimum(confidences * BINS, BINS - 1).astype(int)
+        figures["calibration_error"] = float(np.abs(np.bincount(bins, confidences - correct)).sum() / len(rated))
+        figures["by_confidence"] = [
+            {"min_confidence": least, "coverage": len(kept) / len(judgements), "precision": float(kept.mean())}
+            for least in THRESHOLDS
+            if len(kept := correct[confidences >= least])
+        ]
+    return Evaluation(figures, sorted(each.mistake for each in judgements if each.mistake))
 
 
 def _gold_form(examples: Examples, charts: "Charts", index: int) -> Term | None:
@@ -83,9 +109,10 @@ def _marks(parser: "Parser", row: Example, form: Term | None, parse: Parse) -> d
 
 
 def _reachable(row: Example, form: Term | None, charts: "Charts", index: int) -> bool:
-    grammar, target = charts.parser.grammar, None
+    grammar = charts.parser.grammar
+    target: Target | None = None
     if form is not None:
-        target: Target | None = FormTarget(grammar, charts.batch, index, form)
+        target = FormTarget(grammar, charts.batch, index, form)
     elif row.denotation is not None and row.derivation is None:
         target = DenotationTarget(
             grammar, charts.batch, index, row.denotation, charts.parser.executor or Executor()

@@ -9,26 +9,23 @@ from ..grammar.chart.derivations import Node, Steps
 from ..grammar.logic.formulas import STYLES, show_formula
 from ..grammar.logic.printing import show
 from ..grammar.logic.terms import Term
+from ..grammar.syntax.tables import Ints
+from .confidence import Doubts
 from .model import Branch
 
 if TYPE_CHECKING:
-    from .parser import Charts
+    from .charts import Charts
 
 
 class Parse:
     """`error` says why there is no parse. If it is set, the form, denotation, score and the rest are None."""
 
-    __slots__ = (
-        "_charts",
-        "_index",
-        "_steps",
-        "alternatives",
-        "error",
-        "score",
-        "term",
-        "utterance",
-        "value",
-    )
+    route: Ints | None = None
+    """The derivation's steps, unless it is the chart's best."""
+    alternatives: Sequence["Parse"] = ()
+    outranked_by: "Parse | None" = None
+    _doubts: Doubts | None = None
+    _confidence: float | None = None
 
     def __init__(
         self,
@@ -45,7 +42,6 @@ class Parse:
         self.utterance, self.term, self.score, self.error = utterance, term, score, error
         self.value = value
         """The denotation as the executor gave it."""
-        self.alternatives: Sequence[Parse] = ()
 
     def __bool__(self) -> bool:
         return self.error is None
@@ -73,7 +69,26 @@ class Parse:
 
     @property
     def confidence(self) -> float | None:
-        return None if self.score is None else self._charts.confidence(self._index, self.score, self._steps)
+        """The chance that the meaning is right. Without calibration, the probability of the derivation."""
+        parser = self._charts.parser
+        if self.score is None:
+            return None
+        if parser.calibration is None or parser.reranker:
+            return self._charts.probability(self._index, self.score)
+        if self._confidence is None:
+            self._confidence, better, left = parser.calibration.confidence(self.doubts()), self.outranked_by, 1.0
+            while better is not None:
+                better, left = better.outranked_by, left - (better.confidence or 0)
+            self._confidence = max(min(self._confidence, left), 0.0)
+        return self._confidence
+
+    def steps(self) -> Ints:
+        return self._charts.route(self._index) if self.route is None else self.route
+
+    def doubts(self) -> Doubts:
+        if self._doubts is None:
+            self._doubts = self._charts.doubts(self._index, self.steps())
+        return self._doubts
 
     def root(self) -> Node:
         return self._charts.parser.grammar.reader.tree(self._steps)

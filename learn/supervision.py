@@ -210,7 +210,7 @@ class DenotationTarget(Target):
     def accepts(self, term: Term) -> bool:
         try:
             return self.executor.same(self.executor.execute(term), self.expected)
-        except FAILURES:
+        except (*FAILURES, SemparseError):
             return False
 
     def key(self, pruning: bool) -> Key:
@@ -267,7 +267,7 @@ def make_target(
     row = examples.rows[index]
     try:
         if kind == "logical-form":
-            return FormTarget(grammar, batch, index, read_form(examples, row, executor))
+            return FormTarget(grammar, batch, index, grammar.in_written_order(read_form(examples, row, executor)))
         if kind == "derivation":
             return DerivationTarget(grammar, batch, index, row.derivation or "", executor)
         return DenotationTarget(grammar, batch, index, row.denotation or "", executor)

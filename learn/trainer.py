@@ -93,7 +93,7 @@ class Trainer:
         if settings.plain:
             warm, total = 0, settings.epochs or LECTURE_EPOCHS
         else:
-            warm = int(np.clip(round(K("WARM", 250.0) / max(count, 1) ** 0.5), 2, 20))
+            warm = int(np.clip(round(K("WARM", 110.0) / max(count, 1) ** 0.5), 2, 20))
             total = settings.epochs or warm + max(K("HINGE", 2), 1) + (0 if self.open else 10)
             warm = min(warm, total - (total + 3) // 4)
         best, best_accuracy, stale, previous = self.optimizer.average(), -1.0, 0, -1.0
@@ -151,7 +151,7 @@ class Trainer:
         )
         named = [piece for label in labels for piece in pieces(label)] if aligning or self.growing else []
         columns = len({column for each in role_columns(self.grammar, lecture) for column in each})
-        vocabulary = Vocabulary.collect(self.batch, templates, columns, named)
+        vocabulary = Vocabulary.collect([target.sentence for target in self.targets + self.never], templates, columns, named)
         self.linear = Linear(self.grammar, vocabulary, templates, lecture)
         self.attributes = vocabulary.attributes(self.batch)
         self.optimizer = Optimizer(

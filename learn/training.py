@@ -9,6 +9,7 @@ from ..grammar.executor import Executor
 from ..grammar.grammar import Grammar
 from ..grammar.logic.printing import CALLS, Notation
 from ..grammar.syntax.scanner import Batch
+from .calibrating import calibrate
 from .linear import Linear
 from .metrics import measure
 from .parser import Parser
@@ -37,13 +38,15 @@ def train_parser(
 
     def judge(linear: Linear) -> float:
         assert dev is not None
-        return 1 - len(measure(Parser(linear, executor), dev, oracle=False).mistakes) / len(dev.rows)
+        return 1 - len(measure(Parser(linear, executor), dev, thorough=False).mistakes) / len(dev.rows)
 
     trainer = Trainer(grammar, batch, targets, settings, progress, judge if dev else None)
     if not trainer.targets:
         report_unreachable(targets, examples, progress)
     parser = Parser(trainer.train(), executor, notation)
     report_unreachable(trainer.unreachable, examples, progress)
+    if trainer.open and not settings.plain:
+        calibrate(parser, targets, settings, progress)
     if features:
         parser.reranker = _fit_reranker(parser, targets, features, settings.seed)
     parser.summary = {
