@@ -17,7 +17,7 @@ from .trainer import K, Trainer
 
 FOLDS = 5
 ENOUGH = 350
-"""Held-out parses that are enough to fit four numbers."""
+"""Held-out parses that are enough to fit a few numbers."""
 MOST_EXAMPLES = 6000
 FEWEST_EXAMPLES = 25
 

@@ -74,7 +74,7 @@ class Charts:
     def tempered(self) -> Scores:
         return Scores(self.scores.weights / TEMPERATURE, self.scores.tokens / TEMPERATURE)
 
-    def doubts(self, index: int, steps: Ints) -> Doubts:
+    def doubts(self, index: int, steps: Ints, score: float) -> Doubts:
         tables, choices, span = self.parser.grammar.tables, self.parser.choices, self.span(index)
         scores = self.tempered.with_tokens(self.tempered.tokens[span])
         counts = Counts.like(scores)
@@ -84,8 +84,9 @@ class Charts:
             chart.expect(counts, -1.0, 1e-3)
         risk = (np.abs(choices.pairs(counts)).sum() + (np.abs(counts.tokens) @ choices.meant).sum()) / 2
         unknown = self.unknown[span]
-        typos = sum(not name.exact for name in self.batch.sentences[index].names) > 0
-        return Doubts(float(risk), int(unknown[spoken].sum()) + typos, int(spoken.sum()) + typos, float(unknown.mean()))
+        speller, tokens = self.parser.grammar.scanner.speller, self.batch.sentences[index].tokens
+        typos = sum(speller.correct(token) != token for token in tokens) if speller else 0
+        return Doubts(float(risk), int(unknown[spoken].sum()), int(spoken.sum()), float(unknown.mean()), typos, score)
 
     def parses(self, k: int, min_confidence: float | None) -> list[Parse]:
         parser, found = self.parser, []
@@ -111,8 +112,7 @@ class Charts:
     def screen(self, index: int, parse: Parse, min_confidence: float | None) -> None:
         """Raise the reason to decline a parse, if there is one."""
         calibration, unknown = self.parser.calibration, self.unknown[self.span(index)]
-        suspect = np.count_nonzero(unknown) >= min(2, len(unknown) / 2)  # Spares most lines a second chart.
-        if calibration and suspect and calibration.outside_domain(parse.doubts()):
+        if calibration and calibration.outside_domain(unknown.tolist(), parse.score or 0, parse.doubts):
             strange = dict.fromkeys(compress(self.batch.sentences[index].tokens, unknown))
             listed = ", ".join(map(repr, list(strange)[:5]))
             raise SemparseError(f"no parse: this looks outside the model's domain; it does not know {listed}")

@@ -4,7 +4,8 @@ Both are for grammars that can skip or copy any word, since those parse nearly a
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ TEMPERATURE = 2.0
 """Scores are divided by this before rivals are weighed, since a model that fits its data is too sure."""
 UNLIKELY = 0.01
 """An utterance is outside the domain if so many unknown words would be this unlikely inside it."""
+WEAK = 0.4
+"""A parse has little evidence for it if its score is below this share of the usual one."""
 
 
 class Doubts(NamedTuple):
@@ -24,36 +27,45 @@ class Doubts(NamedTuple):
     """How many such words there are, known or not."""
     new: float
     """The share of all words that are unknown."""
-
-    def inputs(self) -> tuple[float, ...]:
-        return 1.0, -math.log(self.risk + 0.01), math.log1p(self.unknown), self.new
+    typos: int
+    score: float
 
 
 class Calibration(NamedTuple):
     unknown_rate: float
     """The chance that a word of an utterance in the domain is unknown."""
-    weights: Sequence[float] = (0.3, 1.3, -0.5, -0.5)
-    """Logistic regression from `Doubts.inputs` to the chance of being right. The defaults are its prior."""
+    usual_score: float = 0.0
+    """Nineteen in twenty right parses score more than this. 0 where that is not known."""
+    weights: Sequence[float] = (0.3, 1.3, -0.5, -0.5, -1.0)
+    """Logistic regression from `inputs` to the chance of being right. The defaults are its prior."""
 
     @classmethod
     def from_json(cls, stored: Sequence[Any]) -> "Calibration":
-        rate, (bias, risk, unknown, new) = stored
-        return cls(min(max(float(rate), 0.0), 1.0), list(map(float, (bias, risk, unknown, new))))
+        rate, usual, weights = stored
+        if len(weights) != len(cls(0).weights) or not all(map(math.isfinite, [usual, *weights])) or not 0 <= rate <= 1:
+            raise ValueError("the calibration is not valid")
+        return cls(rate, usual, weights)
+
+    def inputs(self, doubts: Doubts) -> tuple[float, ...]:
+        shortfall = min(max(1 - doubts.score / self.usual_score, 0), 2) if self.usual_score > 0 else 0
+        return 1.0, -math.log(doubts.risk + 0.01), math.log1p(doubts.unknown + doubts.typos), doubts.new, shortfall
 
     def confidence(self, doubts: Doubts) -> float:
-        total = sum(weight * value for weight, value in zip(self.weights, doubts.inputs(), strict=True))
+        total = sum(weight * value for weight, value in zip(self.weights, self.inputs(doubts), strict=True))
         return 0.5 + 0.5 * math.tanh(total / 2)
 
     def fitted(self, doubts: Sequence[Doubts], right: Sequence[bool]) -> "Calibration":
         """Fit to parses of held-out examples, by Newton's method."""
+        scores = [each.score for each in compress(doubts, right)]
+        fitted = self._replace(usual_score=round(max(float(np.quantile(scores or [0], 0.05)), 0.0), 4))
         prior = weights = np.array(self.weights)
-        inputs = np.array([each.inputs() for each in doubts]).reshape(-1, len(prior))
+        inputs = np.array(list(map(fitted.inputs, doubts))).reshape(-1, len(prior))
         for _ in range(30):
             chances = 0.5 + 0.5 * np.tanh(inputs @ weights / 2)
             gradient = inputs.T @ (chances - np.array(right, float)) + 2 * (weights - prior)
             curvature = inputs.T * (chances * (1 - chances)) @ inputs + 2 * np.eye(len(prior))
             weights = weights - 0.5 * np.linalg.solve(curvature, gradient)
-        return self._replace(weights=weights.round(4).tolist())
+        return fitted._replace(weights=weights.round(4).tolist())
 
     def too_many_unknown(self, unknown: int, spoken: int) -> bool:
         """A one-sided binomial test, for a real share of the words."""
@@ -63,6 +75,13 @@ class Calibration(NamedTuple):
         fewer = sum(math.comb(spoken, n) * rate**n * (1 - rate) ** (spoken - n) for n in range(unknown))
         return 1 - fewer < UNLIKELY
 
-    def outside_domain(self, doubts: Doubts) -> bool:
-        unfounded = doubts.new >= 0.5 and 2 * doubts.unknown >= doubts.spoken and self.confidence(doubts) < 0.5
-        return doubts.new == 1 or unfounded or self.too_many_unknown(doubts.unknown, doubts.spoken)
+    def outside_domain(self, unknown: Sequence[bool], score: float, doubts: Callable[[], Doubts]) -> bool:
+        """`unknown` marks the words. `doubts` costs a second chart, so it is called only where it can matter."""
+        count, weak = sum(unknown), self.usual_score > 0 and score < WEAK * self.usual_score
+        if count == 0 or not (weak or self.too_many_unknown(count, count) or 2 * count >= len(unknown)):
+            return False
+        found = doubts()
+        unfounded = weak or (found.new >= 0.5 and 2 * found.unknown >= found.spoken)
+        if found.new == 1 or (unfounded and self.confidence(found) < (0.8 if weak else 0.5)):
+            return True
+        return self.too_many_unknown(found.unknown, found.spoken)

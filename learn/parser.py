@@ -14,6 +14,7 @@ from ..grammar.executor import Executor
 from ..grammar.grammar import Grammar
 from ..grammar.logic.printing import CALLS, Notation
 from ..grammar.syntax.rules import Rules
+from ..grammar.syntax.spelling import Speller
 from .charts import Charts
 from .confidence import Calibration
 from .features import OWN_WORD
@@ -117,4 +118,6 @@ class Parser(Model[Parse]):
 
     def calibrate(self, calibration: Calibration) -> None:
         self.calibration = calibration
-        self.grammar.scanner.known = self.linear.vocabulary.numbers[OWN_WORD]
+        scanner = self.grammar.scanner
+        if not scanner.classes:  # With an open vocabulary, an unknown word is a new word.
+            scanner.speller = Speller(scanner.phrases, self.linear.vocabulary.numbers[OWN_WORD])

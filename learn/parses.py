@@ -87,7 +87,7 @@ class Parse:
 
     def doubts(self) -> Doubts:
         if self._doubts is None:
-            self._doubts = self._charts.doubts(self._index, self.steps())
+            self._doubts = self._charts.doubts(self._index, self.steps(), self.score or 0)
         return self._doubts
 
     def root(self) -> Node:

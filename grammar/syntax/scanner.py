@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, chain, groupby
 from typing import NamedTuple
@@ -14,12 +14,10 @@ from ..logic.printing import show
 from ..logic.reading import NUMERAL, read_term
 from ..logic.terms import App, Term, Text, number
 from .rules import Entry, Rules, entry_label
+from .spelling import Speller
 from .tables import Ints
 from .tokens import MAX_CHARACTERS, MAX_TOKENS, marks, normal, token_pattern, words
 from .wordclasses import NAME, inflected, open_spans
-
-SHORTEST_TYPO = 5
-"""A shorter word is too near to too many others to be corrected."""
 
 
 class Name(NamedTuple):
@@ -29,7 +27,6 @@ class Name(NamedTuple):
     end: int
     terminal: int
     term: Term
-    exact: bool = True
 
 
 class Computed(NamedTuple):
@@ -90,8 +87,7 @@ class Scanner:
         self.phrases: dict[str, list[tuple[int, str | None]]] = {}
         """From words joined by spaces to terminals, each with its entry's form if it has one."""
         self.prefixes: set[str] = set()
-        self.known: Container[str] | None = None
-        """If set, any other word that is one edit away from a word of the lexicon is also read as that."""
+        self.speller: Speller | None = None
         self.classes: dict[str, list[int]] = {}
         """The terminals of each open word class."""
         self.lemmas: dict[str, str] = {}
@@ -108,7 +104,6 @@ class Scanner:
         self.wide.update(terminal for terminal, _ in self.computed)
         self.ignored = {self.numbers[name].get("") for name in rules.ignored}
         self.terminals_of = lru_cache(maxsize=1 << 16)(self._terminals_of)
-        self.corrections = lru_cache(maxsize=1 << 14)(self._corrections)
         self.has_names = bool(self.prefixes or rules.entries or computed or self.classes)
 
     def number(self, terminal: str, label: str) -> int:
@@ -183,7 +178,8 @@ class Scanner:
         return [token for token in tokens if not self.ignores(token)] if self.ignored else tokens
 
     def scan(self, texts: Sequence[str], tokens: Sequence[list[str]]) -> Batch:
-        flat = list(chain.from_iterable(tokens))
+        meant = [list(map(self.speller.correct, each)) for each in tokens] if self.speller else tokens
+        flat = list(chain.from_iterable(meant))
         places = {token: place for place, token in enumerate(dict.fromkeys(flat))}
         ids = np.fromiter(map(places.__getitem__, flat), np.int32, len(flat))
         offsets = np.array([0, *accumulate(map(len, tokens))], np.int32)
@@ -194,10 +190,10 @@ class Scanner:
         starts, columns = np.nonzero(table[ids] >= 0)
         hits = np.column_stack([starts, starts + 1, table[ids[starts], columns], np.full_like(starts, -1)])
         sentences, more = [], []
-        for text, its_tokens, offset in zip(texts, tokens, offsets.tolist(), strict=False):
+        for text, its_tokens, its_meant, offset in zip(texts, tokens, meant, offsets.tolist(), strict=False):
             names: Sequence[Name] = ()
             if self.has_names:
-                names, phrases = self.find_names(its_tokens)
+                names, phrases = self.find_names(its_meant)
                 more += [(offset + start, offset + end, terminal, -1) for start, end, terminal in phrases]
                 more += [
                     (offset + name.start, offset + name.end, name.terminal, n) for n, name in enumerate(names)
@@ -232,8 +228,6 @@ class Scanner:
                 start += len(run)
         if self.classes:
             names += self.find_open_words(tokens, names)
-        elif self.known is not None:
-            names += self.find_typos(spelled, names, self.known)
         return names, phrases
 
     def find_open_words(self, tokens: list[str], names: list[Name]) -> list[Name]:
@@ -255,40 +249,6 @@ class Scanner:
                 if end == len(spelled) or phrase not in self.prefixes:
                     break
                 phrase, end = f"{phrase} {spelled[end]}", end + 1
-
-    def find_typos(self, spelled: list[str], names: list[Name], known: Container[str]) -> list[Name]:
-        found = []
-        for place, word in enumerate(spelled):
-            if len(word) < SHORTEST_TYPO or word in known or any(n.start <= place < n.end for n in names):
-                continue
-            for correction in self.corrections(word):
-                corrected = [*spelled[:place], correction, *spelled[place + 1 :]]
-                found += [
-                    Name(start, end, terminal, _entry_term(form), exact=False)
-                    for start, end, phrase in self.find_phrases(corrected, range(place + 1))
-                    for terminal, form in self.phrases[phrase]
-                    if end > place and form is not None
-                ]
-        return found
-
-    @cached_property
-    def spellings(self) -> tuple[set[str], str]:
-        """The lexicon's words, and their letters."""
-        phrases = [phrase for phrase, found in self.phrases.items() if any(form for _, form in found)]
-        vocabulary = {
-            word for word in " ".join(phrases).split() if len(word) >= SHORTEST_TYPO and word.isalpha()
-        }
-        return vocabulary, "".join(sorted(set("".join(vocabulary))))
-
-    def _corrections(self, word: str) -> list[str]:
-        vocabulary, letters = self.spellings
-        if word in vocabulary or not word.isalpha() or not vocabulary or len(word) > 40:
-            return []
-        # A slip in the first letter is rare, and is how real names differ (Gambia, Zambia).
-        cuts = [(word[:place], word[place:]) for place in range(1, len(word) + 1)]
-        edits = [a + b[1:] for a, b in cuts] + [a + b[1:2] + b[:1] + b[2:] for a, b in cuts]
-        edits += [a + letter + rest for a, b in cuts for rest in (b, b[1:]) for letter in letters]
-        return sorted(vocabulary.intersection(edits))
 
 
 _entry_term = lru_cache(maxsize=1 << 14)(read_term)

@@ -95,7 +95,7 @@ class _Grounder:
         self.mentions = Counter(subterms(form))
         self.names: dict[Term, list[tuple[Kind, Span]]] = {}
         self.parts: dict[tuple[Term, int, Term], list[tuple[Kind, Span]]] = {}
-        for start, end, terminal, term, _ in sorted(sentence.names, key=lambda name: name.start - name.end):
+        for start, end, terminal, term in sorted(sentence.names, key=lambda name: name.start - name.end):
             kind = Kind.NAME if terminal in listed else Kind.ORDINAL if terminal in ordinals else Kind.NUMBER
             self.names.setdefault(term, []).append((kind, (start, end)))
             for position, part in enumerate(term.args) if type(term) is App else ():
