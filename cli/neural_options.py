@@ -17,6 +17,7 @@ _OPTIONS = [
     click.option("--batch-size", type=int, help="Examples in an encoder's update.  [default: 64]"),
     click.option("--learning-rate", type=float, help="An encoder's step size.  [default: 0.004]"),
     click.option("--dropout", type=float, help="Use 0 where every word matters.  [default: 0.4]"),
+    click.option("--hold-out", type=float, help="Share of rows that stands in for --dev.  [default: 0.1]"),
     click.option("--align", is_flag=True, default=None, help="Also compare a pair word by word."),
     click.option("--parser", metavar="MODEL", help="A grammar model that gives trees to rows with none."),
     click.option(

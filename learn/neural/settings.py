@@ -20,6 +20,8 @@ class Settings:
     batch_size: int = 64
     learning_rate: float = 0.004
     dropout: float = 0.4
+    hold_out: float = 0.1
+    """The share of the rows that chooses the best epoch, if there is no dev file."""
     vectors: str | None = None
     """Where word vectors start: a text file, or a Hugging Face model's name or folder."""
     align: bool = False
@@ -43,6 +45,7 @@ class Settings:
             ("batch_size", self.batch_size >= 1, "at least 1"),
             ("learning_rate", 0 < self.learning_rate <= 1, "above 0 and at most 1"),
             ("dropout", 0 <= self.dropout < 1, "at least 0 and below 1"),
+            ("hold_out", 0 <= self.hold_out <= 0.5, "from 0 to 0.5"),
             ("derivations", self.derivations in ("best", "sample"), "best or sample"),
             ("transitions", self.transitions in ("learned", "random"), "learned or random"),
             ("samples", 2 <= self.samples <= MAX_SAMPLES, f"from 2 to {MAX_SAMPLES}"),

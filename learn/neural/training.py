@@ -27,7 +27,7 @@ from .trainer import device, fit, seeded
 
 SAMPLED_FROM = 8
 """How many of the parser's best derivations a sampled one is drawn from."""
-LEAST_TO_HOLD_OUT = 200
+LEAST_HELD_OUT = 20
 MOST_HELD_OUT = 2000
 
 
@@ -57,7 +57,9 @@ def train(
     progress.note(f"learning {_describe(task, phrase_labels)} from {len(items)} examples with {encoder}")
     if trees is not Trees.ALWAYS:
         reader = replace(reader, parser=None)
-    items, held_out = (items, _dev_items(dev, task, reader, trees)) if dev else _split(items, seed, progress)
+    items, held_out = (
+        (items, _dev_items(dev, task, reader, trees)) if dev else _split(items, settings, progress)
+    )
     if trees is Trees.TO_TRAIN:
         held_out = [item._replace(sentences=[Sentence(s.words) for s in item.sentences]) for item in held_out]
 
@@ -142,12 +144,13 @@ def _dev_items(dev: Examples, task: Task, reader: Reader, trees: Trees) -> list[
     return read_items(dev, reader, task.paired, trees is Trees.ALWAYS)
 
 
-def _split(items: list[Item], seed: int, progress: Progress) -> tuple[list[Item], list[Item]]:
+def _split(items: list[Item], settings: Settings, progress: Progress) -> tuple[list[Item], list[Item]]:
     """Items to train on, and items to choose the best epoch by."""
-    if len(items) < LEAST_TO_HOLD_OUT:
-        progress.note("too few examples to hold any out, so the dev figures are those of the training rows")
-        return items, items
-    shuffled, count = Random(seed).sample(items, len(items)), min(len(items) // 10, MOST_HELD_OUT)
+    count = min(int(len(items) * settings.hold_out), MOST_HELD_OUT)
+    shuffled = Random(settings.seed).sample(items, len(items))
+    if count < LEAST_HELD_OUT:
+        progress.note("no examples are held out, so the dev figures are those of training rows")
+        return items, shuffled[:MOST_HELD_OUT]
     progress.note(f"holding out {count} examples to choose the best epoch; --dev names others")
     return shuffled[count:], shuffled[:count]
 

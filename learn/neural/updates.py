@@ -69,9 +69,11 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     torch's own Muon always works in bfloat16, which a CPU without those instructions has to emulate.
     """
     tall = matrix.shape[0] > matrix.shape[1]
-    wide: Tensor = (matrix.T if tall else matrix) / (matrix.norm() + 1e-12)
-    wide = wide.bfloat16() if HAS_BFLOAT16 else wide
+    result: Tensor = matrix / (matrix.norm() + 1e-12)
+    result = result.bfloat16() if HAS_BFLOAT16 else result
     for _ in range(5):
-        gram = wide @ wide.T
-        wide = wide.addmm(gram.addmm(gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445)
-    return (wide.T if tall else wide).to(matrix.dtype)
+        gram = result.T @ result if tall else result @ result.T
+        step = gram.addmm(gram, gram, beta=-4.775, alpha=2.0315)
+        step.diagonal().add_(3.4445)
+        result = result @ step if tall else step @ result
+    return result.to(matrix.dtype)

@@ -29,10 +29,13 @@ class Nodes:
         if self._gradients is not None:
             self._turn = cast(Any, _Write).apply(self._turn, states, self._gradients[rows])
 
-    def read(self, rows: Tensor) -> Tensor:
+    def read(self, rows: Tensor, width: int | None = None) -> Tensor:
+        """Those rows, or only their first `width` columns, which must divide them evenly."""
+        values = self._values.view(-1, width) if width else self._values
+        rows = rows * (len(values) // len(self._values)) if width else rows
         if self._gradients is None:
-            return self._values.index_select(0, rows)
-        return cast(Tensor, cast(Any, _Read).apply(self._turn, self._values, self._gradients, rows))
+            return values.index_select(0, rows)
+        return cast(Tensor, cast(Any, _Read).apply(self._turn, values, self._gradients.view_as(values), rows))
 
 
 class _Write(torch.autograd.Function):

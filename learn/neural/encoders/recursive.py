@@ -44,7 +44,7 @@ class Recursive(Encoder):
             contexts = torch.split(self._contexts(batch, heights), widths) if self.numbers else repeat(None)
             for pairs, context in zip(children, contexts, strict=False):
                 nodes.append(self.cell(nodes.read(pairs.flatten()), context))
-        states = nodes.read(batch.tensor(rows))[:, : self.size]
+        states = nodes.read(batch.tensor(rows), self.size)
         return Encoding(states.index_select(0, batch.tensor(counts.cumsum() - 1)), states, counts)
 
     def _contexts(self, batch: Batch, heights: Integers) -> Tensor:

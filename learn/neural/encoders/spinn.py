@@ -101,7 +101,7 @@ class Spinn(Encoder):
             rows, can_shift, can_reduce = stacks.look(going)
             if going < len(hidden):
                 hidden, memory = hidden[:going], memory[:going]
-            seen = nodes.read(batch.tensor(rows.ravel()))[:, : self.size].reshape(going, -1)
+            seen = nodes.read(batch.tensor(rows.ravel()), self.size).view(going, -1)
             hidden, memory = self.tracker(seen, hidden, memory)
             logits.append(self.policy(hidden)[:, 0])
             wanted = logits[-1].numpy(force=True) > thresholds[:going, step]
@@ -115,7 +115,7 @@ class Spinn(Encoder):
                 nodes.append(self.cell(nodes.read(batch.tensor(rows[reducing, 1:].ravel())), context))
 
         back = np.argsort(order)
-        states = nodes.read(batch.tensor(made[back][real[back]]))[:, : self.size]
+        states = nodes.read(batch.tensor(made[back][real[back]]), self.size)
         by_sentence = batch.pad(torch.cat(logits)[:, None], real.sum(0))[0][..., 0].T[batch.tensor(back)]
         choices = Choices(batch.tensor(reduces[back]), by_sentence, batch.tensor(free[back]))
         return Encoding(states.index_select(0, batch.tensor(counts.cumsum() - 1)), states, counts, choices)
