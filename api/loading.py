@@ -25,6 +25,7 @@ def load(
     features: Features | None = None,
 ) -> Model[Any]:
     """Open a model. The file never names code to run: pass your own executor or features again."""
+    own, _ = named_executor(executor)
     with reading_model(path) as stored:
         if stored.kind == "neural":
             need_torch()
@@ -44,12 +45,11 @@ def load(
             )
         if executor is None and parser.executor_name:
             parser.executor = installed_executor(parser.executor_name)
+        parser.executor = own or parser.executor
         if tables is not None or "tables" in parser.attachments:
             from .tables import attach_tables
 
             attach_tables(parser, tables)
-    if executor is not None:
-        parser.executor, _ = named_executor(executor)
     if world is not None or "world" in parser.attachments:
         from .worlds import attach_world
 

@@ -73,19 +73,24 @@ def train(
     settings = Settings(**options)
     column = settings.supervision
     examples, held_out = read_examples(data, column), None if dev is None else read_examples(dev, column)
-    if tables is not None:
-        if any(each is not None for each in (grammar, executor, world)):
-            raise SemparseError("--tables makes its own grammar and executor; leave out -g, --executor and --world")
+    if tables is not None and executor is None:
+        if grammar is not None or world is not None:
+            raise SemparseError("--tables makes its own grammar; leave out -g and --world")
         from .tables import table_parser
 
         untrained = table_parser(tables, examples, lexicon)
     elif grammar is None:
         rules = induce_rules(examples, settings.supervision, [] if lexicon is None else read_lexicon(lexicon))
         untrained = untrained_parser(rules, examples.name, executor, world)
+        settings = replace(settings, supervision="logical-form")
     else:
         untrained = load_grammar(grammar, lexicon=lexicon, executor=executor, world=world)
-    kind = "logical-form" if grammar is None and tables is None else settings.supervision
-    settings = replace(settings, supervision=kind)
+    if tables is not None and executor is not None:
+        from .tables import attach_tables
+
+        attach_tables(untrained, tables)
+    elif untrained.executor:
+        untrained.executor.refresh()
     parser = train_parser(
         untrained.grammar, examples, settings, progress, untrained.executor, held_out, features
     )

@@ -17,7 +17,7 @@ from ..grammar.domains.tables.language import Filter, Measure
 from ..grammar.domains.tables.queries import Things
 from ..grammar.syntax.tokens import words
 
-EVIDENCE = 8.0
+EVIDENCE = 7.0
 """How unlikely by chance, in nats, the answers that support a new constant must be."""
 
 

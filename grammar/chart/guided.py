@@ -23,7 +23,7 @@ from ..logic.terms import App, Term, Text
 from ..syntax.compiler import Compiled
 from ..syntax.rules import Production, entry_label
 from ..syntax.scanner import Sentence
-from ..syntax.tables import Floats
+from ..syntax.tables import Floats, Ints
 
 
 def K(name, default):
@@ -36,7 +36,7 @@ FLATTENING = K("G_FLAT", 0.7)
 """The power that the model's chances are raised to, so that the search looks beyond what it already believes."""
 ANY_PLACE, ANY_LABEL = K("G_PLACE", 0.02), K("G_LABEL", 1e-3)
 """Smoothing: a label that is likely somewhere may be anywhere, and no label is ruled out."""
-IDLE = K("G_IDLE", 2.0)
+IDLE = K("G_IDLE", 99.0)
 """The cost of a constant that gives back its argument."""
 PARTNERS = 40
 """How many other arguments each argument of a binary constant is tried with."""
@@ -60,7 +60,7 @@ class Outline:
             for parent, position, child in found:
                 above, below = (labels.setdefault(label, len(labels)) for label in (parent, child))
                 uses.append((weight, pairs.setdefault((above, int(position) - 1, below), len(pairs))))
-        self.labels, self.numbers = list(labels), labels
+        self.labels, self.numbers, self.pairs = list(labels), labels, list(pairs)
         self.weight_of, self.pair_of = np.array(uses).T
         self.parent, self.place, self.child = np.array(list(pairs)).T
         self.slot = 2 * self.parent + self.place
@@ -80,10 +80,10 @@ class Outline:
 
 
 class _Item:
-    __slots__ = ("cost", "label", "routes", "value")
+    __slots__ = ("below", "cost", "label", "routes", "value")
 
-    def __init__(self, label: int, value: Any, cost: float) -> None:
-        self.label, self.value, self.cost = label, value, cost
+    def __init__(self, label: int, value: Any, cost: float, below: frozenset[Hashable]) -> None:
+        self.label, self.value, self.cost, self.below = label, value, cost, below
         self.routes: list[tuple[float, Term, tuple[_Item, ...]]] = []
         """(own cost, head or leaf, arguments) for each way to build it."""
 
@@ -115,6 +115,7 @@ class GuidedSearch:
         self.arguments: dict[tuple[int, int], list[tuple[float, _Item]]] = defaultdict(list)
         self.right: list[tuple[float, _Item]] = []
         self.limit = math.inf
+        self.given: set[Hashable] = set()
         self.wants_nothing = executor.is_trivial(expected)
 
     def estimate(self) -> None:
@@ -133,13 +134,12 @@ class GuidedSearch:
             np.minimum.at(outside, outline.child, steps + outside[outline.parent])
         self.outside, self.remaining = outside.tolist(), steps + outside[outline.parent]
 
-    def _parents(self, label: int) -> list[tuple[float, float, int, int]]:
-        """(least remaining cost, the pair's cost, parent, place) for each use of a label, cheapest first."""
+    def _parents(self, label: int) -> tuple[list[float], Ints]:
+        """The pairs that have a label as their child, cheapest first, after the least remaining cost of each."""
         pairs = self.outline.above[label]
         pairs = pairs[self.remaining[pairs] < math.inf]
         pairs = pairs[self.remaining[pairs].argsort(kind="stable")]
-        columns = self.remaining, self.costs, self.outline.parent, self.outline.place
-        return list(zip(*(column[pairs].tolist() for column in columns), strict=True))
+        return self.remaining[pairs].tolist(), pairs
 
     def forms(self, effort: int, wanted: int) -> list[Term]:
         """Up to `wanted` right forms, likeliest first, of those found in `effort` steps."""
@@ -152,6 +152,7 @@ class GuidedSearch:
                 else term
             )
             self.add(label, value, 0.0, term, ())
+            self.given.add(value)
         agenda = self.agenda
         for _ in range(effort):
             if not agenda or agenda[0][0] > self.limit:
@@ -187,10 +188,13 @@ class GuidedSearch:
         cost = own
         for arg in args:
             cost += arg.cost
-            if arg.value is value:
-                own, cost = own + IDLE, cost + IDLE
+        below = frozenset([value]).union(*(arg.below for arg in args))
+        if args and (value in self.given or any(value in arg.below for arg in args)):
+            if IDLE > 50 and not self.executor.is_trivial(value):
+                return
+            own, cost = own + IDLE, cost + IDLE
         if (item := self.items.get(key := (label, value))) is None:
-            item = self.items[key] = _Item(label, value, cost)
+            item = self.items[key] = _Item(label, value, cost, below)
             if (ending := self.endings[label]) < math.inf and self.executor.same(value, self.expected):
                 self.right.append((float(ending), item))
                 self.limit = min(self.limit, cost + ending + MARGIN)
@@ -199,13 +203,14 @@ class GuidedSearch:
         item.routes.append((own, head, args))
 
     def schedule(self, item: _Item, rank: int) -> None:
-        if rank < len(parents := self.parents(item.label)):
-            heappush(self.agenda, (item.cost + parents[rank][0], next(self.order), self.extend, (item, rank)))
+        if rank < len(remaining := self.parents(item.label)[0]):
+            heappush(self.agenda, (item.cost + remaining[rank], next(self.order), self.extend, (item, rank)))
 
     def extend(self, item: _Item, rank: int) -> None:
         """Put an item under its next parent."""
         self.schedule(item, rank + 1)
-        _, cost, parent, place = self.parents(item.label)[rank]
+        pair = self.parents(item.label)[1][rank]
+        cost, (parent, place, _) = self.costs.item(pair), self.outline.pairs[pair]
         if self.outline.arities[parent] == 1:
             self.apply(parent, cost, (item,))
             return

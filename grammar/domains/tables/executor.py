@@ -1,10 +1,12 @@
 """Run logical forms over tables: a whole form as one query, or one step at a time for the trainer's search."""
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Protocol
 
+from ...errors import SemparseError
 from ...executor import Executor, StepExecutor
 from ...logic.printing import show
 from ...logic.terms import App, Term, Text
@@ -14,10 +16,8 @@ from .database import Database, Runaway, literal, quoted
 from .language import Kind, Language, Measure
 from .names import Names
 from .operators import ANY_KIND, NAME, NUMERAL, Operator, operators_of
-from .queries import Things, Values
+from .queries import Statement, Things, Values
 
-MAX_SQL = 100_000
-"""Characters. Each superlative repeats its argument, so a deep stack of them grows fast."""
 LISTED_ROWS = 1000
 """The search holds a set as its rows up to this size, and a larger one as its query."""
 SEARCH_STEPS, WHOLE_TABLE_STEPS = 1_000_000, 20_000_000
@@ -46,11 +46,12 @@ class Found:
         """A small set's row numbers, in JSON."""
 
 
-class QueryExecutor(Executor):
-    """Runs whatever `query` turns a form into. A subclass says how."""
+class QueryExecutor(Executor, ABC):
+    """Runs whatever `build` turns a form into. A subclass says how."""
 
-    def __init__(self, source: Source, language: Language) -> None:
-        super().__init__()
+    source: Source | None = None
+
+    def connect(self, source: Source, language: Language) -> None:
         self.source, self.language = source, language
         self.open(source.current())
 
@@ -59,16 +60,23 @@ class QueryExecutor(Executor):
         self.database, self.names = database, Names(database, self.language.kinds)
 
     def refresh(self) -> None:
+        if self.source is None:
+            raise SemparseError("this executor answers from tables; say where they are with --tables")
         if (database := self.source.current()) is not self.database:
             self.open(database)
 
-    def query(self, term: Term) -> Things | Values:
-        raise NotImplementedError
+    @abstractmethod
+    def build(self, term: Term, statement: Statement) -> Things | Values:
+        """A form's query. Pass each set through `statement.shortened` before building on it."""
+
+    def query(self, term: Term) -> Values:
+        statement = Statement(self.database.tables)
+        return statement.finished(self.build(term, statement))
 
     def execute(self, term: Term, known: dict[Term, Any] | None = None) -> Result:
         query = self.query(term)
         cells = [cell for (cell,) in self.database.run(query.sql) if cell is not None]
-        return Result(cells, isinstance(query, Values) and query.single)
+        return Result(cells, query.single)
 
     def read(self, cell: str) -> Answer:
         return read_answer(cell, lambda text: bool(self.names.called(text)))
@@ -94,10 +102,6 @@ class QueryExecutor(Executor):
 class TableExecutor(QueryExecutor, StepExecutor):
     """Runs the constants of `operators_of`."""
 
-    def __init__(self, source: Source, language: Language) -> None:
-        self.kinds = {kind.name for kind in language.kinds}
-        super().__init__(source, language)
-
     @cached_property
     def operators(self) -> dict[str, Operator]:
         """Made on first use: until then, the language may still grow."""
@@ -105,31 +109,28 @@ class TableExecutor(QueryExecutor, StepExecutor):
 
     def open(self, database: Database) -> None:
         super().open(database)
+        self.kinds = {kind.name for kind in self.language.kinds}
         self.steps: dict[tuple[str, tuple[Any, ...]], Found | None] = {}
         self.values: dict[Hashable, Found] = {}
         self.holds = lru_cache(maxsize=1 << 16)(self._holds)
 
-    def query(self, term: Term) -> Things | Values:
-        if not isinstance(query := self.typed(term)[1], Things | Values):
+    def build(self, term: Term, statement: Statement) -> Things | Values:
+        if not isinstance(query := self.typed(term, statement)[1], Things | Values):
             raise TypeError(f"{show(term)} is no query")
         return query
 
-    def typed(self, term: Term) -> tuple[str, Any]:
+    def typed(self, term: Term, statement: Statement) -> tuple[str, Any]:
         """A form's type and its query."""
         if isinstance(term, Text | int | float):
             return (NAME, term.value) if isinstance(term, Text) else (NUMERAL, term)
         head, args = term if type(term) is App else (term, ())
         if not isinstance(head, str) or head not in self.operators:
             raise LookupError(f"the tables have no constant {show(head)}")
-        operator, parts = self.operators[head], list(map(self.typed, args))
+        operator, parts = self.operators[head], [self.typed(arg, statement) for arg in args]
         if len(parts) != len(operator.takes) or not all(map(self.fits, parts, operator.takes)):
             raise TypeError(f"{head} takes {', '.join(' or '.join(t) for t in operator.takes) or 'nothing'}")
-        query = operator.function(*(part for _, part in parts))
-        if len(query.sql) > MAX_SQL:
-            raise Runaway(
-                f"the query is longer than the limit of {MAX_SQL:,} characters; ask a simpler question"
-            )
-        return operator.gives, query
+        ready = [statement.shortened(part) if isinstance(part, Things) else part for _, part in parts]
+        return operator.gives, operator.function(*ready)
 
     def fits(self, part: tuple[str, Any], types: Sequence[str]) -> bool:
         wider = ANY_KIND if part[0] in self.kinds else NAME if part[0] == NUMERAL else None
@@ -152,7 +153,10 @@ class TableExecutor(QueryExecutor, StepExecutor):
         operator, parts, parameters, whole = self.operators[head], [], {}, True
         for place, arg in enumerate(args):
             if type(arg) is Found:
-                whole &= isinstance(arg.query, Things) and arg.query == queries.everything(arg.query.kind)
+                is_all = isinstance(arg.query, Things) and arg.query == queries.everything(arg.query.kind)
+                if (is_all and place) or (operator.sums_up and arg.rows and "," not in arg.rows):
+                    return None  # A simpler form says the same.
+                whole &= is_all
                 parameters[f"rows{place}"] = arg.rows
                 arg = self.as_rows(arg, f":rows{place}")
             parts.append(arg)

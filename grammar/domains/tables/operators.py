@@ -26,6 +26,10 @@ class Operator(NamedTuple):
     function: Callable[..., Any]
     shows: tuple[Kind | Measure, ...] = ()
     """If every value that it gives is a cell of a table: the kinds or the measure of those cells."""
+    size: int = 1
+    """How many ideas it joins. The larger, the more its words must speak for it."""
+    sums_up: bool = False
+    """Whether it is pointless for one thing, as a total is."""
 
 
 def operators_of(language: Language) -> dict[str, Operator]:
@@ -46,9 +50,11 @@ def operators_of(language: Language) -> dict[str, Operator]:
 Named = Iterator[tuple[str, Operator]]
 
 
-def _giving(kind: Kind, does: str, function: Callable[..., Things], *takes: Any) -> tuple[str, Operator]:
+def _giving(
+    kind: Kind, does: str, function: Callable[..., Things], *takes: Any, size: int = 1
+) -> tuple[str, Operator]:
     types = tuple(each if type(each) is tuple else (getattr(each, "name", each),) for each in takes)
-    return f"{kind.name}.{does}", Operator(kind.name, types, function, (kind,))
+    return f"{kind.name}.{does}", Operator(kind.name, types, function, (kind,), size)
 
 
 def _of_kind(kind: Kind) -> Named:
@@ -69,11 +75,11 @@ def _of_relation(relation: Relation) -> Named:
         counted += ".reverse"
     for word, function in (("max.most", "MAX"), ("min.fewest", "MIN")):
         most = partial(queries.most, function, relation)
-        yield _giving(source, f"{word}.{counted}", most, source)
-        yield _giving(source, f"{word}.{counted}.among", most, source, target)
+        yield _giving(source, f"{word}.{counted}", most, source, size=2)
+        yield _giving(source, f"{word}.{counted}.among", most, source, target, size=4)
     for word, sign in SIGNS.items() if source.identity else ():
         test = partial(queries.compared, source, queries.tally(relation), sign)
-        yield _giving(source, f"{word}.count.{counted}", test, NUMERAL)
+        yield _giving(source, f"{word}.count.{counted}", test, NUMERAL, size=3)
 
 
 def _of_measure(measure: Measure) -> Named:
@@ -83,14 +89,22 @@ def _of_measure(measure: Measure) -> Named:
     for word, function in _EXTREMES.items():
         yield _giving(kind, f"{word}.{name}", partial(queries.extreme, function, amount), kind)
         value = partial(queries.aggregate, function, amount)
-        yield f"{name}.{word}.{kind.name}", Operator(ANSWER, takes, value, (measure,))
+        yield f"{name}.{word}.{kind.name}", Operator(ANSWER, takes, value, (measure,), 3, True)
     if measure.formula not in (DATE, "year") and kind.identity:
-        yield f"{name}.sum.{kind.name}", Operator(ANSWER, takes, partial(queries.aggregate, "SUM", amount))
-        yield f"{name}.average.{kind.name}", Operator(own, takes, partial(queries.aggregate, "AVG", amount))
+        yield (
+            f"{name}.sum.{kind.name}",
+            Operator(ANSWER, takes, partial(queries.aggregate, "SUM", amount), (), 2, True),
+        )
+        yield (
+            f"{name}.average.{kind.name}",
+            Operator(own, takes, partial(queries.aggregate, "AVG", amount), (), 2, True),
+        )
     for word, sign in SIGNS.items():
         bounds = (NUMERAL,) * (measure.formula != DATE) + (kind.name, own) * (sign in "<>")
         if bounds:
-            yield _giving(kind, f"{word}.{name}", partial(queries.compared, kind, amount, sign), bounds)
+            yield _giving(
+                kind, f"{word}.{name}", partial(queries.compared, kind, amount, sign), bounds, size=2
+            )
 
 
 def _of_filter(test: Filter) -> Named:

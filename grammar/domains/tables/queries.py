@@ -4,10 +4,10 @@ A set is a condition on one table, and a join is a subquery, so each function re
 have written. Names are always quoted and values are always literals.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from .database import DATE, NUMBER, TEXT, listed, literal, quoted
+from .database import DATE, NUMBER, TEXT, Runaway, Table, listed, literal, quoted
 from .language import Hop, Kind, Measure, Relation
 
 FORMULAS = {
@@ -19,6 +19,8 @@ FORMULAS = {
     "plus": "({} + {})",
 }
 SIGNS = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<=", "equal": "="}
+MOST_SUBQUERIES, MAX_PARTS = 4, 8
+"""A superlative repeats its argument, so the work of preparing a query can double with each part."""
 
 
 class Things(NamedTuple):
@@ -48,6 +50,30 @@ class Values(NamedTuple):
     sql: str
     single: bool = False
     """Whether this is one number by nature, as a count is."""
+
+
+class Statement:
+    """Builds one query, and moves its long parts into a WITH clause: SQLite parses only shallow nesting."""
+
+    def __init__(self, tables: Mapping[str, Table]) -> None:
+        self.tables, self.parts = tables, dict[str, str]()
+
+    def shortened(self, things: Things) -> Things:
+        if sum(condition.count("(SELECT") for condition in things.where) <= MOST_SUBQUERIES:
+            return things
+        name, identity = quoted(f"part #{len(self.parts) + 1}"), self.tables[things.kind.table].identity
+        self.parts[name] = things.select(listed(identity))
+        return Things(things.kind, (_among(identity, f"SELECT * FROM {name}"),), things.loose)
+
+    def finished(self, query: Things | Values) -> Values:
+        used: list[str] = []
+        for name, part in reversed(self.parts.items()):
+            if any(name in text for text in [query.sql, *used]):
+                used.insert(0, f"{name} AS ({part})")
+        if len(used) > MAX_PARTS:
+            raise Runaway(f"the query has more than the limit of {MAX_PARTS} parts; ask a simpler question")
+        sql = f"WITH {', '.join(used)} {query.sql}" if used else query.sql
+        return Values(sql, isinstance(query, Values) and query.single)
 
 
 def _select(what: str, source: str, where: Sequence[str]) -> str:

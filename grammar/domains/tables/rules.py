@@ -37,6 +37,8 @@ def crude_rules(language: Language, operators: Mapping[str, Operator], numbers: 
         F = "(~_WORD+)"
         productions[-2:] = [Production(F, (WORD,), _NOTHING), Production(F, (F, WORD), _NOTHING)]
         productions += [Production(WORDS, i, _NOTHING) for i in [(WORD,), (F, WORD), (WORD, F), (F, WORD, F)]]
+        if os.environ.get("ANCHOR") == "2":
+            productions += [Production(WORDS, i, _NOTHING) for i in [(WORDS, WORD), (WORDS, WORD, F)]]
     unions: set[tuple[str, ...]] = set()
     for label, operator in operators.items():
         takes = [tuple(kinds) if types == (ANY_KIND,) else types for types in operator.takes]
@@ -70,7 +72,13 @@ def _scoped(type: str) -> str:
 
 
 def _rule(label: str, operator: Operator, items: Sequence[str], meaning: Term, size: int = 1) -> Production:
-    return Production(_scoped(operator.gives), tuple(items), meaning, name=label, priority=-COST * size)
+    return Production(
+        _scoped(operator.gives),
+        tuple(items),
+        meaning,
+        name=label,
+        priority=-COST * size - (operator.size - 1) * int(os.environ.get("XCOST", 1)),
+    )
 
 
 def _around(items: Sequence[str], needs_words: bool) -> Iterator[tuple[str, ...]]:

@@ -1,0 +1,70 @@
+"""Starting weights for learning from answers, where no logical form says which word goes with which label."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..grammar.chart.guided import K
+from ..grammar.grammar import Grammar
+from ..grammar.logic.terms import Term, subterms
+from ..grammar.syntax.splitting import NAME, WORD
+from ..grammar.syntax.tables import Floats
+from ..grammar.syntax.tokens import words
+from .alignment import align, resemblance
+from .features import OWN_WORD, UNKNOWN, pieces
+from .kernels import FIRST_ROW
+from .linear import Linear
+
+RESEMBLES, GIVES, HINTED, ALIGNED = K("G_NAME", 3.0), K("G_GIVES", 1.0), K("G_HINT", 3.0), K("G_ALIGN", 4.0)
+"""What a word adds to a label whose name it resembles, or names the result of; or that a lexicon or alignment gives."""
+IN_A_NAME = K("G_CELL", 6.0)
+"""What each word of a lexicon phrase adds when it is read as that phrase."""
+NEARBY = K("G_NEARBY", 0.3)
+"""The share of its weight that a word lends to a label whose own word is close by."""
+
+Guess = tuple[Sequence[int], Term]
+"""The word numbers of a sentence, and the form that an earlier pass found for it."""
+
+
+def hinted_words(grammar: Grammar) -> list[tuple[str, str, float]]:
+    """(word, label, the word's share of its phrase) from the lexicon entries whose whole meaning is a label."""
+    labels = {label for role, label in grammar.compiled.roles if role == WORD}
+    entries = [entry for entry in grammar.rules.entries if entry.label in labels]
+    return [(word, e.label, 1 / len(words(e.phrase))) for e in entries for word in words(e.phrase)]
+
+
+def set_priors(linear: Linear, guesses: Sequence[Guess]) -> None:
+    labels = [label for role, label in linear.grammar.compiled.roles if role == WORD]
+    known = [""] * (UNKNOWN + 1) + list(linear.vocabulary.values["word"])
+    parts = list(dict.fromkeys(piece for label in labels for piece in pieces(label)))
+    holds = np.array([[piece in pieces(label) for label in labels] for piece in parts], float)
+    rarity = 1 - np.log(holds.sum(1, keepdims=True)) / np.log(len(labels) + 1)
+    holds *= (2 * rarity) ** K(
+        "G_IDF", 1.0
+    )  # A piece that half of the labels have says little about any one.
+    alike = resemblance(known, parts) * [not piece.endswith(".") for piece in parts]
+    strength = RESEMBLES * alike @ holds
+    strength += GIVES * resemblance(known, [label.partition(".")[0] for label in labels])
+    if guesses:
+        strength += ALIGNED * _aligned(known, parts, guesses) @ holds
+    for word, label, share in hinted_words(linear.grammar):
+        if row := linear.vocabulary.numbers[OWN_WORD].get(word):
+            strength[row, labels.index(label)] += HINTED * share
+    columns = [linear.columns.index(f"{WORD}:{label}") for label in labels]
+    for template, first in zip(linear.templates, linear.layout[:, FIRST_ROW], strict=False):
+        if template.attribute == "word" and template.nearest == -template.farthest and template.rates[0]:
+            linear.table[first : first + len(known), columns] = strength * (NEARBY if template.nearest else 1)
+    if (shared := f"{NAME}:") in linear.columns:
+        linear.table[: len(known), linear.columns.index(shared)] = IN_A_NAME
+
+
+def _aligned(known: Sequence[str], parts: Sequence[str], guesses: Sequence[Guess]) -> Floats:
+    """(words, pieces) The share of each word's uses that goes to each piece of the guessed forms' labels."""
+    numbers = {piece: number for number, piece in enumerate(parts)}
+    sentences = [sentence for sentence, _ in guesses]
+    labels = [[part for part in subterms(form) if type(part) is str] for _, form in guesses]
+    meanings = [sorted({numbers[piece] for label in each for piece in pieces(label)}) for each in labels]
+    counts = align(sentences, meanings, 2 * resemblance(known, parts))
+    uses = np.bincount([word for sentence in sentences for word in sentence], minlength=len(known))
+    shares = counts / (uses[:, None] + 1)
+    return np.where(shares > 0.05, shares, 0)
