@@ -16,7 +16,7 @@ from .supervision import Target
 from .trainer import K, Trainer
 
 FOLDS = 5
-ENOUGH = 350
+ENOUGH = 200
 """Held-out parses that are enough to fit a few numbers."""
 MOST_EXAMPLES = 6000
 FEWEST_EXAMPLES = 25

@@ -28,7 +28,9 @@ ATTRIBUTES = ("word", "prefix", "suffix", "shape", "name", "pair", "bias")
 OWN_WORD, PREFIX, SUFFIX, SHAPE, IN_NAME, PAIR, BIAS = range(len(ATTRIBUTES))
 EDGE, UNKNOWN = 0, 1
 """The first two values of every attribute: beyond the sentence's ends, and never seen in training."""
-MAX_WEIGHTS = 40_000_000
+import os
+PL = int(os.environ.get("PL", 4))
+MAX_WEIGHTS = 24_000_000
 
 
 class Template(NamedTuple):
@@ -41,7 +43,7 @@ class Template(NamedTuple):
     """For each of ROLES, how fast its weights learn. Weak evidence learns slowly, which acts as a prior."""
 
 
-LEXICAL = [Template("word", 0, 0, (1, 1, 1, 1, 0, 0))]
+LEXICAL = [Template("word", 0, 0, (4.0, 1.0, 1.0, 1.0, 0.0, 0.0))]
 CONTEXT = [
     #                                  word filler copy name first last
     Template("word", 0, 0, (1.0, 1.0, 1.0, 0.3, 0.5, 0.5)),
@@ -75,8 +77,10 @@ NEAR_CONTEXT = [
     Template("pair", 0, 0, (_K("N_PAIR", 0.3), 0.0, 0.0, 0.3, 0.0, 0.0)),
     Template("word", -1, -1, (_K("N_N", 0.0), 0.0, 0.0, 0.3, _K("N_OE", 0.2), 0.0)),
     Template("word", 1, 1, (_K("N_N", 0.0), 0.0, 0.0, 0.3, 0.0, _K("N_OE", 0.2))),
+    Template("word", -2, 2, (_K("N_WIN", 0.4), 0.0, 0.0, 0.0, 0.0, 0.0)),
     Template("word", -MAX_TOKENS, MAX_TOKENS, (0.0, 0.0, 0.0, 0.0, _K("N_BAG", 0.1), 0.0)),
 ]
+NEAR_CONTEXT = [t._replace(rates=(t.rates[0], t.rates[1] * _K("N_F", 1.0), *t.rates[2:])) for t in NEAR_CONTEXT]
 """For answers alone, which say too little to learn much from a word's surroundings."""
 
 import os
@@ -131,6 +135,14 @@ def fact_names(grammar: Grammar, lecture: bool) -> Callable[[Fact], list[str]]:
             yield f"sibling[{owner}: {earlier} then {later}]"
 
     return cache(lambda fact: list(names(fact)))
+
+
+def rule_rates(grammar: Grammar, features: Sequence[str], lexical: bool) -> Floats:
+    """How fast each rule feature learns. In a `lexical` model, a word's own weight should decide its meaning,
+    so a parent learns only slowly which bare constants it likes as children."""
+    phrases = tuple(f" > {label}]" for role, label in grammar.compiled.roles if role == FIRST)
+    slow = [lexical and name.startswith("child[") and not name.endswith(phrases) for name in features]
+    return np.where(slow, 0.1, [0.5 if "~" in name else 1.0 for name in features])
 
 
 def _shared_pieces(labels: set[str]) -> Callable[[str], list[str]]:
@@ -226,7 +238,7 @@ def _spellings(token: str) -> tuple[str, str, str, str]:
         shape = re.sub(r"\d", "9", word)[:5]
     else:  # Lower case has no shape, so that a model trained on it ignores capitals.
         shape = "" if token == token.lower() else "AA" if token[1:] != token[1:].lower() else "Aa"
-    return word, word[:4] if len(word) >= 4 else "", word[-3:] if len(word) > 3 else "", shape
+    return word, word[:PL], word[-3:] if len(word) > 3 else "", shape
 
 
 def _in_context(sentence: Sentence) -> tuple[list[str], list[str]]:

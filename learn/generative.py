@@ -6,43 +6,64 @@ product of experts (Hinton 2002).
 """
 
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
-from ..grammar.syntax.tables import Floats
-from .features import UNKNOWN, fact_names
+from ..grammar.chart.chart import Chart, Counts
+from ..grammar.syntax.splitting import COPY, FILLER, NAME, WORD
+from ..grammar.syntax.tables import Floats, Ints
+from .features import ATTRIBUTES, UNKNOWN, fact_names
 from .kernels import FIRST_ROW
 from .linear import Linear
+from .supervision import Target
 import os
 def K(name, default): return type(default)(os.environ.get(name, default))
 
 
-def add_frequencies(linear: Linear, word_counts: Floats, weight_counts: Floats, strength: float) -> None:
-    """`word_counts` is (words, roles) and `weight_counts` is (rule weights,): uses in the right derivations."""
-    _add_words(linear, word_counts, strength * K("GW", 1.0))
-    _add_rules(linear, weight_counts, strength * K("GR", 1.0))
+STRENGTH = K("GEN", 0.5)
+SHARES = {"word": K("GW", 1.0), "prefix": K("GPRE", 0.0), "name": K("GNAME", 0.0)}
+"""How much of that strength each attribute of a token gets."""
 
 
-def _add_words(linear: Linear, counts: Floats, strength: float) -> None:
-    """log P(word | role, label), backed off to P(word | role) and then to P(word), by Witten and Bell's method."""
-    roles, table = linear.grammar.compiled.roles, linear.table
-    bias = linear.layout[[template.attribute for template in linear.templates].index("bias"), FIRST_ROW] + UNKNOWN
-    kinds = {kind: [n for n, (role, _) in enumerate(roles) if role == kind] for kind in ("word", "filler", "copy", "name")}
+def add_frequencies(linear: Linear, examples: Iterable[tuple[Target, Ints]]) -> None:
+    """Count what the right derivations of the examples use, given each one's attributes, and add the logs."""
+    roles, rules = len(linear.grammar.compiled.roles), np.zeros(len(linear.grammar.compiled.facts))
+    # The last row counts the tokens that have no value for the attribute.
+    tokens = {name: np.zeros((len(linear.vocabulary.values[name]) + UNKNOWN + 2, roles)) for name in SHARES}
+    for target, attributes in examples:
+        scores = linear.scores(attributes)
+        if target.fixed and (chart := Chart(target.fixed, scores, target.hits, summing=True)).parses:
+            chart.expect(counts := Counts(rules, np.zeros(scores.tokens.shape)), 1.0, 0.01)
+            for name, table in tokens.items():
+                np.add.at(table, attributes[:, ATTRIBUTES.index(name)], counts.tokens)
+    for name, share in SHARES.items():
+        _add_tokens(linear, name, tokens[name], STRENGTH * share)
+    _add_rules(linear, rules, STRENGTH * K("GR", 1.0))
+
+
+def _add_tokens(linear: Linear, attribute: str, counts: Floats, strength: float) -> None:
+    """log P(value | role, label), backed off to P(value | role) and then to P(value), as Witten and Bell do."""
+    roles, first_rows = linear.grammar.compiled.roles, linear.layout[:, FIRST_ROW]
+    templates = [template[:3] for template in linear.templates]
+    table = linear.table[first_rows[templates.index((attribute, 0, 0))] :][: len(counts) - 1]
+    bias = linear.table[first_rows[templates.index(("bias", 0, 0))] + UNKNOWN]
+    kinds = {kind: [n for n, (role, _) in enumerate(roles) if role == kind] for kind in (WORD, FILLER, COPY, NAME)}
     overall = counts[:, [n for numbers in kinds.values() for n in numbers]].sum(1) + 0.5
-    overall[UNKNOWN] = (overall < 2).sum() * K("GU", 0.3) + 0.5
+    overall[UNKNOWN] += 0.3 * np.count_nonzero(overall < 2)  # Values seen once stand in for unseen ones.
     overall /= overall.sum()
     for kind, numbers in kinds.items():
-        if not numbers or kind == "name":
+        if not numbers or kind == NAME:
             continue
         pooled = counts[:, numbers].sum(1)
-        spare = K("GB", 1.0) * np.minimum(pooled, 1).sum() + 1
+        spare = np.minimum(pooled, 1).sum() + 1
         backoff = (pooled + spare * overall) / (pooled.sum() + spare)
-        table[: len(counts), linear.columns.index(f"{kind}:")] += strength * np.log(backoff / overall)
-        for number in numbers:
+        table[:, linear.columns.index(f"{kind}:")] += strength * np.log(backoff / overall)[:-1]
+        for number in numbers if attribute != "name" else ():
             own, column = counts[:, number], linear.columns.index(f"{kind}:{roles[number][1]}")
             spare = K("GB2", 1.0) * np.minimum(own, 1).sum() + 1
-            table[: len(counts), column] += strength * np.log1p(own / (spare * backoff))
-            table[bias, column] += strength * np.log(spare / (own.sum() + spare))
+            table[:, column] += strength * np.log1p(own / (spare * backoff))[:-1]
+            bias[column] += strength * np.log(spare / (own.sum() + spare))
 
 
 def _add_rules(linear: Linear, counts: Floats, strength: float) -> None:

@@ -11,8 +11,6 @@ from ..grammar.chart.jit import expect_work
 from ..grammar.grammar import Grammar
 from ..grammar.syntax.tables import Floats, Ints
 from . import kernels
-import os
-def K(name, default): return type(default)(os.environ.get(name, default))
 from .features import (
     ATTRIBUTES,
     MAX_WEIGHTS,
@@ -22,6 +20,7 @@ from .features import (
     column_rates,
     role_columns,
     rule_features,
+    rule_rates,
 )
 from .kernels import FIRST_ROW, LAG, Weights
 
@@ -81,6 +80,8 @@ class Linear:
             if value > UNKNOWN
             else ("<edge>", "<unknown>")[value]
         )
+        if attribute == "bias":
+            return f"{self.columns[column].removeprefix('word:')}[]"
         where = f"{nearest:+}" if nearest == farthest else f"{nearest:+}..{farthest:+}"
         prefix = "" if (attribute, where) == ("word", "+0") else f"{attribute} {where}: "
         return f"{self.columns[column].removeprefix('word:')}[{prefix}{text}]"
@@ -149,7 +150,7 @@ class Optimizer:
         self.linear, self.eta, self.adaptive = linear, eta, adaptive
         self.weights = linear.weights if weights is None else weights
         self.history = np.zeros((len(self.weights), 2), np.float32)
-        self.rule_rates = np.array([K("RS", 0.5) if "~" in name else K("RC", 1.0) if name.startswith("child") else K("RR", 1.0) for name in linear.features])
+        self.rule_rates = rule_rates(linear.grammar, linear.features, lexical=len(linear.templates) == 1)
         self.rates = column_rates(linear.templates, linear.columns)
         self.time = 0
 

@@ -1,6 +1,7 @@
 """The losses. Each adds φ(x, y) − φ(x, ỹ), or its expectation, to the counts that the update then follows."""
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -75,28 +76,33 @@ class Hinge:
         self.tables, self.cost = grammar.tables, cost
 
     def __call__(self, target: Target, scores: Scores, counts: Counts) -> Outcome | None:
-        chart = Chart(self.tables, scores, target.hits)
-        if not chart.parses:
+        chart = cache(lambda: Chart(self.tables, scores, target.hits))
+        if not target.searched:
+            if target.fixed is None or not (restricted := Chart(target.fixed, scores, target.hits)).parses:
+                return None
+            counts.add(target.fixed, restricted.best(), 1.0)
+            gold_score = restricted.value
+        elif not chart().parses:
             return None
-        best = chart.best()
-        if right := target.is_right(best):
-            gold_tables, gold, gold_score = self.tables, best, chart.value
-        elif target.fixed and not target.searched:
-            restricted = Chart(target.fixed, scores, target.hits)
-            gold_tables, gold, gold_score = target.fixed, restricted.best(), restricted.value
-        elif target.searched and (item := target.first_right(search := target.search(chart, pruning=True))):
-            gold_tables, gold, gold_score = self.tables, search.steps(item), chart.value - item.regret
+        elif target.is_right(steps := chart().best()):
+            counts.add(self.tables, steps, 1.0)
+            gold_score = chart().value
+        elif item := target.first_right(search := target.search(chart(), pruning=True)):
+            counts.add(self.tables, search.steps(item), 1.0)
+            gold_score = chart().value - item.regret
         else:
             return None
-        counts.add(gold_tables, gold, 1.0)
         rival = None
         if self.cost:
             raised = Chart(self.tables, self.cost.added(scores, counts), target.hits)
+            if raised.value <= gold_score + 1e-9:
+                return Outcome(0.0, True)
             rival = None if target.is_right(steps := raised.best()) else (steps, raised.value)
+        right = target.is_right(best := chart().best())
         if rival is None and not right:
-            rival = best, chart.value + 1
+            rival = best, chart().value + 1
         elif rival is None and not self.cost:
-            rival = self.wrong_meaning(target, chart)
+            rival = self.wrong_meaning(target, chart())
         if rival is None or rival[1] <= gold_score + 1e-9:
             return Outcome(0.0, right)
         counts.add(self.tables, rival[0], -1.0)

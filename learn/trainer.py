@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..grammar.chart.chart import Chart, Counts
+from ..grammar.chart.chart import Counts
 from ..grammar.chart.jit import expect_work
 from ..grammar.grammar import Grammar
-from ..grammar.logic.terms import subterms
+from ..grammar.logic.terms import Term, subterms
 from ..grammar.syntax.scanner import Batch
-from ..grammar.syntax.splitting import COPY, FILLER, NAME, WORD
+from ..grammar.syntax.splitting import COPY, FILLER, WORD
 from ..grammar.syntax.tables import Ints
 from .alignment import align, resemblance
 from .features import CONTEXT, IN_NAME, LEXICAL, NEAR_CONTEXT, OWN_WORD, PAIR, UNKNOWN, Vocabulary, pieces, role_columns
 from .generative import add_frequencies
 from .linear import Linear, Optimizer
 from .losses import Hinge, LabelCost, likelihood
+from .priors import hinted_words, set_priors
 from .reports import Progress
 from .settings import Settings
 from .supervision import Target
@@ -30,8 +31,10 @@ def K(name, default):
 LECTURE_EPOCHS, LECTURE_ETA = 10, 0.1
 ETA = K("ETA", 0.5)
 PATIENCE = 3
+FD = K("FD", 0.0)
 SETTLED = 1000
 """This many examples in a row with no loss end an epoch."""
+RESTART_EXAMPLES, MOST_RESTARTS = 200, 12
 LEXICAL_ERRORS = 0.02
 """If lexical and rule features alone leave no more training errors than this, context is left out."""
 
@@ -40,6 +43,14 @@ class Figures(NamedTuple):
     loss: float
     accuracy: float
     unreachable: list[Target]
+
+
+class Fit(NamedTuple):
+    linear: Linear
+    accuracy: float
+    """On the dev set, or else in the last epoch."""
+    loss: float
+    """Summed over the warm start, after its first epochs: low where the data is explained quickly."""
 
 
 class Trainer:
@@ -64,6 +75,7 @@ class Trainer:
         self.never = [target for target in targets if not (target.searched or target.growing or target.fixed)]
         self.growing = any(target.growing for target in self.targets)
         self.searching = self.growing or any(target.searched for target in self.targets)
+        self.guesses: list[tuple[list[int], Term]] = []
         self.settled: set[Target] = set()
         """Growing targets whose known forms the weights favoured last time, so that no search is needed."""
         by_label = settings.cost == "label" if settings.cost else not (settings.plain or self.searching)
@@ -75,72 +87,89 @@ class Trainer:
         expect_work(2000 * len(targets))
 
     def train(self) -> Linear:
-        settings = self.settings
+        settings, count = self.settings, len(self.targets)
+        if self.growing and not (settings.plain or settings.epochs) and K("G_EXPLORE", 2):
+            self.explore()
         if settings.feature_set == "lecture" or settings.plain or self.open:
-            return self.fit(context=settings.feature_set != "lecture")[0]
+            return self.fit(context=settings.feature_set != "lecture").linear
         # Features that are not needed only cost accuracy on longer or stranger input.
-        linear, accuracy = self.fit(context=False)
-        if accuracy >= 1 - LEXICAL_ERRORS or settings.epochs:
-            return linear
+        best = self.fit(context=False)
+        if self.searching and (restarts := min(RESTART_EXAMPLES // count, MOST_RESTARTS)):
+            self.progress.note(f"A few answers can be fitted for the wrong reasons, so trying {restarts} more starts.")
+            shown, self.progress, epochs = self.progress, Progress(), self.epoch
+            best = min([best, *(self.fit(context=False, noise=1.0) for _ in range(restarts))], key=lambda fit: fit.loss)
+            self.progress, self.epoch = shown, epochs
+        needed = max(LEXICAL_ERRORS, 4 / count)
+        if best.accuracy >= 1 - needed or settings.epochs:
+            return best.linear
         self.progress.note("Words alone leave training errors, so training again with their context.")
-        richer, richer_accuracy = self.fit(context=True)
-        return richer if richer_accuracy > accuracy + LEXICAL_ERRORS else linear
+        richer = self.fit(context=True)
+        return richer.linear if richer.accuracy > best.accuracy + needed else best.linear
 
-    def fit(self, context: bool) -> tuple[Linear, float]:
-        """Weights, and their accuracy on the dev set or else in the last epoch."""
+    def explore(self) -> None:
+        """Find right forms, and keep only those: weights that were learned on the way hold early mistakes."""
+        self.start(context=self.settings.feature_set != "lecture")
+        for _ in range(K("G_EXPLORE", 2)):
+            figures = self.run_epoch(warm=True, curriculum=self.epoch == 0)
+            self.epoch += 1
+            report = {"loss": figures.loss, "objective": "search", "accuracy": figures.accuracy}
+            self.progress.epoch(self.epoch, report | {"unreachable": len(figures.unreachable)})
+        reader = self.grammar.reader
+        for target in self.targets:
+            if target.fixed and not target.trivial:
+                own = self.attributes_of(target)
+                steps = Chart(target.fixed, self.linear.scores(own), target.hits).best()
+                form = reader.term(reader.acting(steps)[0], target.sentence)
+                self.guesses.append((own[own[:, IN_NAME] < 0, OWN_WORD].tolist(), form))
+
+    def fit(self, context: bool, noise: float = 0.0) -> Fit:
         settings, count = self.settings, len(self.targets)
         self.start(context)
+        if noise:  # A push towards another optimum, which is taken back so that it leaves no trace of its own.
+            self.linear.table[:] = push = self.random.normal(0, noise, self.linear.table.shape)
+            self.run_epoch(warm=True, curriculum=False)
+            self.linear.table[:] -= push
         if settings.plain:
             warm, total = 0, settings.epochs or LECTURE_EPOCHS
         else:
             warm = int(np.clip(round(K("WARM", 110.0) / max(count, 1) ** 0.5), 2, 20))
             total = settings.epochs or warm + max(K("HINGE", 2), 1) + (0 if self.open else 10)
             warm = min(warm, total - (total + 3) // 4)
-        best, best_accuracy, stale, previous = self.optimizer.average(), -1.0, 0, -1.0
+        best, best_accuracy, stale, previous = None, -1.0, 0, -1.0
+        warm_loss = 0.0
         for number in range(total):
-            if number == warm or (number <= 1) or not self.open:
+            if (number == warm and not K("AVG", 0)) or (number <= 1) or not self.open:
                 self.optimizer.restart_average()
             figures = self.run_epoch(
-                number < warm, curriculum=number == 0 and self.searching and not settings.plain
+                number < warm, curriculum=self.epoch == 0 and self.searching and not settings.plain
             )
             self.epoch += 1
-            average = self.optimizer.average() if self.judge or number >= warm else best
+            warm_loss += figures.loss if 1 < number < warm else 0
             report = {"loss": figures.loss, "objective": "likelihood" if number < warm else "hinge"}
             report |= {"accuracy": figures.accuracy, "unreachable": len(figures.unreachable)}
             accuracy = figures.accuracy
             if self.judge:
-                current, self.linear.weights = self.linear.weights, average
+                current, self.linear.weights = self.linear.weights, self.optimizer.average()
                 report["dev accuracy"] = accuracy = self.judge(self.linear)
+                if accuracy >= best_accuracy and not settings.plain:
+                    best, best_accuracy = self.linear.weights, accuracy
                 self.linear.weights = current
             self.progress.epoch(self.epoch, report)
             self.unreachable = figures.unreachable
             stale = 0 if accuracy > max(previous, 0) or number < warm else stale + 1
             previous = max(previous, accuracy) if number >= warm else -1.0
-            if not self.judge or settings.plain or accuracy >= best_accuracy:
-                best, best_accuracy = average, accuracy
             if settings.epochs or settings.plain:
                 continue
             if number < warm and figures.accuracy == 1 and figures.loss < 0.02:
                 warm = number + 1
             if number >= warm and (figures.loss == 0 or stale >= PATIENCE):
                 break
-        self.linear.weights = best
-        if self.open and not self.searching and not settings.plain and context and K("GEN", 0.5):
-            self.add_frequencies()
+        self.linear.weights = self.optimizer.average() if best is None else best
+        del self.optimizer  # It is three times the size of the weights.
+        if self.open and (not self.searching or K("G_GEN", 0)) and not settings.plain and context:
+            add_frequencies(self.linear, [(target, self.attributes_of(target)) for target in self.targets])
         self.linear.prune()
-        return self.linear, best_accuracy
-
-    def add_frequencies(self) -> None:
-        words = np.zeros((len(self.linear.vocabulary.values["word"]) + UNKNOWN + 1, len(self.grammar.compiled.roles)))
-        rules = np.zeros(len(self.grammar.compiled.facts))
-        for target in self.targets:
-            attributes = self.attributes_of(target)
-            scores = self.linear.scores(attributes)
-            counts = Counts(rules, np.zeros(scores.tokens.shape))
-            if target.fixed and (chart := Chart(target.fixed, scores, target.hits, summing=True)).parses:
-                chart.expect(counts, 1.0, 0.01)
-                np.add.at(words, attributes[:, OWN_WORD], counts.tokens)
-        add_frequencies(self.linear, words, rules, K("GEN", 0.5))
+        return Fit(self.linear, max(accuracy, best_accuracy), warm_loss)
 
     def start(self, context: bool) -> None:
         settings, lecture = self.settings, self.settings.feature_set == "lecture"
@@ -150,6 +179,7 @@ class Trainer:
             not settings.plain and self.open and all(target.form is not None for target in self.targets)
         )
         named = [piece for label in labels for piece in pieces(label)] if aligning or self.growing else []
+        named += [word for word, _, _ in hinted_words(self.grammar)] if self.growing else []
         columns = len({column for each in role_columns(self.grammar, lecture) for column in each})
         vocabulary = Vocabulary.collect([target.sentence for target in self.targets + self.never], templates, columns, named)
         self.linear = Linear(self.grammar, vocabulary, templates, lecture)
@@ -164,17 +194,7 @@ class Trainer:
         if aligning and labels:
             self.start_from_alignment(labels)
         elif self.growing and not settings.plain:
-            self.start_from_names(labels)
-
-    def start_from_names(self, labels: list[str]) -> None:
-        """With no forms to align, a word starts out favouring the labels that it resembles, and a name itself."""
-        words = ["", "", *self.linear.vocabulary.values["word"]]
-        gives = resemblance(words, [label.partition(".")[0] for label in labels])
-        strength = K("G_NAME", 2.0) * resemblance(words, labels) + K("G_GIVES", 1.0) * gives
-        columns = [self.linear.columns.index(f"{WORD}:{label}") for label in labels]
-        self.linear.table[: len(words), columns] = strength
-        if (shared := f"{NAME}:") in self.linear.columns:
-            self.linear.table[: len(words), self.linear.columns.index(shared)] = K("G_CELL", 5.0)
+            set_priors(self.linear, self.guesses)
 
     def start_from_alignment(self, labels: list[str]) -> None:
         words = ["", "", *self.linear.vocabulary.values["word"]]
@@ -201,6 +221,8 @@ class Trainer:
                 own = own.copy()
                 own[dropped, OWN_WORD], own[dropped, PAIR] = UNKNOWN, -1
                 own[:-1][dropped[1:], PAIR] = -1
+            if FD:
+                own = np.where(self.random.random(own.shape) < FD, -1, own).astype(np.int32)
         return own
 
     def run_epoch(self, warm: bool, curriculum: bool) -> Figures:

@@ -52,7 +52,9 @@ class _Queue:
         self.items: list[Item] = []
         self.by_key: dict[Hashable, Item] = {}
 
-    def least_regret(self) -> float:
+    def least_regret(self, rank: int) -> float:
+        if rank < len(self.items):
+            return self.items[rank].regret
         return self.candidates[0][0] if self.candidates else math.inf
 
 
@@ -86,7 +88,7 @@ class Search:
     def item(self, place: Place, rank: int, limit: float) -> Item | None:
         if (queue := self.queues.get(place)) is None:
             queue = self.queues[place] = _Queue(*self.chart.edges(*place))
-        candidates, (symbol, start, end) = queue.candidates, place
+        candidates, (_, start, end) = queue.candidates, place
         while len(queue.items) <= rank:
             if not candidates or candidates[0][0] > limit:
                 return None
@@ -100,10 +102,10 @@ class Search:
             if row >= 0:
                 left_symbol, right_symbol, source = self.reader.rows[row]
                 left = self.item(below := (left_symbol, start, split), left_rank, limit - regret)
-                regret += left.regret if left else self.queues[below].least_regret()
+                regret += left.regret if left else self.queues[below].least_regret(left_rank)
                 if left and right_symbol != NONE:
                     right = self.item(below := (right_symbol, split, end), right_rank, limit - regret)
-                    regret += right.regret if right else self.queues[below].least_regret()
+                    regret += right.regret if right else self.queues[below].least_regret(right_rank)
                 ready = left is not None and (right is not None or right_symbol == NONE)
             heappop(candidates)
             if not ready or regret > bound + 1e-9:  # The bound was too hopeful: wait for a later turn.
