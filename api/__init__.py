@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 from .grammar.errors import SemparseError
 
 if TYPE_CHECKING:
+    from .entailment import entail, entailer
     from .grammar.executor import Executor
     from .learn.model import Model
     from .learn.parser import Parser
     from .learn.parses import Parse
     from .learn.reports import Evaluation, Progress
     from .loading import load, load_grammar
-    from .training import train
+    from .training import cross_validate, train
 
 __all__ = [
     "Evaluation",
@@ -26,6 +27,9 @@ __all__ = [
     "Parser",
     "Progress",
     "SemparseError",
+    "cross_validate",
+    "entail",
+    "entailer",
     "load",
     "load_grammar",
     "train",
@@ -37,9 +41,12 @@ _HOMES = {
     "Parse": ".learn.parses",
     "Parser": ".learn.parser",
     "Progress": ".learn.reports",
+    "entail": ".entailment",
+    "entailer": ".entailment",
     "load": ".loading",
     "load_grammar": ".loading",
     "train": ".training",
+    "cross_validate": ".training",
 }
 
 if not TYPE_CHECKING:

@@ -8,6 +8,8 @@ from typing import Any
 import click
 
 from ..grammar.errors import SemparseError
+from .entail import axioms, entail
+from .embed import embed
 from .evaluate import evaluate
 from .parse import parse
 from .terminal import say
@@ -48,7 +50,7 @@ def commands() -> None:
     """
 
 
-for command in (train, parse, evaluate):
+for command in (train, parse, evaluate, embed, entail, axioms):
     commands.add_command(command)
 
 

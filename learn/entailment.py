@@ -28,7 +28,8 @@ from ..grammar.proof.prover import (
 )
 from ..grammar.syntax.tables import HIT_TERMINAL
 from ..grammar.syntax.wordclasses import KIND
-from .parser import Charts, Parser
+from .charts import Charts
+from .parser import Parser
 from .reports import Evaluation, Mistake
 
 SEPARATOR = "||"

@@ -22,6 +22,8 @@ NONVERIDICAL = frozenset(
 )
 """The modifiers that do not imply what they modify."""
 LOGICAL = frozenset({*CONNECTIVES, *BINDERS, *NUMERALS, *DETERMINERS, *QUESTIONS, "eq"})
+RESERVED = LOGICAL.union(POSSIBILITIES, NECESSITIES, [COMPOUND])
+"""An ordinary word with one of these spellings means it with a `_` added: a tin can is a `can_`."""
 LARGEST_SPELLED = 4
 """A numeral up to this is spelled out with as many variables."""
 

@@ -1,6 +1,6 @@
 """What a proof may assume beyond logic: relations between words, and conventions for reading sentences."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
 from ..logic.quantifiers import COMPOUND, body_of, is_modifier
@@ -57,9 +57,11 @@ CONVENTIONS: dict[str, Callable[[App, Container[Term]], Term]] = {
 """Looser ways of reading, which suit descriptions of one scene. None is valid in general."""
 
 
-def by_conventions(sentences: Sequence[Sequence[Term]], names: Iterable[str]) -> list[list[Term]]:
+def by_conventions(sentences: Sequence[Sequence[Term]], axioms: Container[Axiom]) -> Sequence[Sequence[Term]]:
     """Each sentence's readings, rewritten. Readings that become the same are merged."""
-    rules = [rule for name, rule in CONVENTIONS.items() if name in set(names)]
+    rules = [rule for name, rule in CONVENTIONS.items() if Axiom(CONVENTION, name) in axioms]
+    if not rules:
+        return sentences
     calls = [
         part for readings in sentences for term in readings for part in subterms(term) if type(part) is App
     ]
@@ -73,4 +75,4 @@ def by_conventions(sentences: Sequence[Sequence[Term]], names: Iterable[str]) ->
             return term
         return Lam(rewrite(term.body)) if type(term) is Lam else term
 
-    return [list(dict.fromkeys(map(rewrite, readings) if rules else readings)) for readings in sentences]
+    return [tuple(dict.fromkeys(map(rewrite, readings))) for readings in sentences]

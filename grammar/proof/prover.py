@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..errors import SemparseError
 from ..logic.terms import App, Term, subterms
-from .axioms import CONVENTION, CONVENTIONS, Axiom, by_conventions
+from .axioms import Axiom, by_conventions
 from .translation import ACTUAL, Translation, is_modal
 
 YES, NO, UNKNOWN, ERROR = "yes", "no", "unknown", "error"
@@ -16,6 +16,8 @@ TIME_LIMIT = 5.0
 """Seconds for one problem."""
 MAX_SHOWN = 10_000
 """The most tuples of one predicate to try when listing a counter-model."""
+
+SMALL = "(exists ((a E) (b E) (c E) (d E)) (forall ((x E)) (or (= x a) (= x b) (= x c) (= x d))))"
 
 Readings = Sequence[Term]
 
@@ -50,8 +52,7 @@ class Problem:
     ) -> None:
         """The last sentence is the hypothesis."""
         self.seconds, self.deadline = seconds, time.monotonic() + seconds
-        conventions = [name for name in CONVENTIONS if Axiom(CONVENTION, name) in axioms]
-        sentences = by_conventions(sentences, conventions) if conventions else sentences
+        sentences = by_conventions(sentences, axioms)
         parts = (part for readings in sentences for term in readings for part in subterms(term))
         self.translation = translation = Translation(
             any(type(part) is App and is_modal(part) for part in parts)
@@ -69,6 +70,10 @@ class Problem:
 
     def satisfy(self, *formulas: str) -> Any:
         """A solver that holds a model of the formulas, or None if they have none."""
+        # With sizes to get right, the solver finds a small model much sooner if it is told to look for one.
+        return (self.solve(SMALL, *formulas) if self.translation.sets else None) or self.solve(*formulas)
+
+    def solve(self, *formulas: str) -> Any:
         import z3
 
         solver = z3.SimpleSolver()

@@ -47,7 +47,7 @@ class Sentence:
 
     def typed(self, start: int, end: int) -> str:
         """The text of some tokens, with whatever stands between them."""
-        if end - start <= 1:
+        if end == start or (end - start == 1 and not self.scanner.lemmas):
             return "".join(self.tokens[start:end])
         return self.text[self.places[start][0] : self.places[end - 1][1]]
 
@@ -198,14 +198,16 @@ class Scanner:
                 more += [
                     (offset + name.start, offset + name.end, name.terminal, n) for n, name in enumerate(names)
                 ]
-            sentences.append(Sentence(self, text, its_tokens, names))
+            sentences.append(Sentence(self, text, self.lemmatized(its_tokens), names))
         if more:
             hits = np.concatenate([hits, more])
             hits = hits[hits[:, 0].argsort(kind="stable")]
         hit_offsets = hits[:, 0].searchsorted(offsets).astype(np.int32)
         hits[:, :2] -= np.repeat(offsets[:-1], hit_offsets[1:] - hit_offsets[:-1])[:, None]
-        types = [self.lemmas.get(normal(token), token) for token in places] if self.lemmas else list(places)
-        return Batch(sentences, types, ids, offsets, np.ascontiguousarray(hits, np.int32), hit_offsets)
+        return Batch(sentences, self.lemmatized(list(places)), ids, offsets, np.ascontiguousarray(hits, np.int32), hit_offsets)
+
+    def lemmatized(self, tokens: list[str]) -> list[str]:
+        return [self.lemmas.get(normal(token), token) for token in tokens] if self.lemmas else tokens
 
     def find_names(self, tokens: list[str]) -> tuple[list[Name], list[tuple[int, int, int]]]:
         """The spans with a meaning of their own, and those that a literal of several words covers."""
@@ -236,7 +238,7 @@ class Scanner:
         free = ["" if at in claimed or normal(word) in self.phrases else word for at, word in enumerate(tokens)]
         return [
             Name(start, end, terminal, constant)
-            for start, end, (word_class, constant) in open_spans(free)
+            for start, end, (word_class, constant) in open_spans(free, cased=any(word[0].isupper() for word in tokens[:1]))
             for terminal in self.classes.get(word_class, ())
         ]
 

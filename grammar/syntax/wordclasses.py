@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from ..errors import SemparseError
 from ..logic.printing import show
+from ..logic.quantifiers import RESERVED
 from .declarations import Declaration, declared_name
 from .rules import Entry, Rules, Terminal
 from .tokens import normal
@@ -63,11 +64,14 @@ def constant_for(phrase: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", normal(phrase))) or phrase
 
 
-def open_spans(tokens: Sequence[str]) -> Iterator[tuple[int, int, Reading]]:
-    """The readings of the tokens that are not empty. A run of capitalised words may also be one name."""
+def open_spans(tokens: Sequence[str], cased: bool) -> Iterator[tuple[int, int, Reading]]:
+    """The readings of the tokens that are not empty. A run of capitalised words may also be one name.
+
+    In a `cased` sentence, one that starts with a capital, a word without one is no name.
+    """
     run = 0
     for place, token in enumerate(tokens):
-        found = readings(token, place == 0) if token else ()
+        found = readings(token, place == 0, cased) if token else ()
         yield from ((place, place + 1, reading) for reading in found)
         run = run + 1 if token[:1].isupper() else 0
         for start in range(place - min(run, LONGEST_NAME) + 1, place):
@@ -88,7 +92,7 @@ def inflections(lemma: str, part: str) -> dict[str, tuple[str, ...]]:
 
 
 @lru_cache(maxsize=1 << 16)
-def readings(token: str, first: bool) -> tuple[Reading, ...]:
+def readings(token: str, first: bool = True, cased: bool = False) -> tuple[Reading, ...]:
     """What a token, as typed, may be. A capital says less about the `first` word of a sentence."""
     from lemminflect import getAllLemmas
 
@@ -100,11 +104,11 @@ def readings(token: str, first: bool) -> tuple[Reading, ...]:
     found = list(_listed(word, lemmas) if lemmas else _guessed(word, proper))
     classes = {name for name, _ in found}
     capital = token[0].isupper() and not (first and ("plural" in classes or "singular" not in classes))
-    if capital or word in proper or not (lemmas or proper):
+    if capital or word in proper or not (lemmas or proper or (cased and not first)):
         found.append((NAME, word))
     if "plural" in classes or ("singular" in classes and (NAME, word) not in found):
         found.append((KIND, word))
-    return tuple(dict.fromkeys(found))
+    return tuple(dict.fromkeys((name, lemma + "_" * (lemma in RESERVED)) for name, lemma in found))
 
 
 def _listed(word: str, lemmas: dict[str, tuple[str, ...]]) -> Iterator[Reading]:
@@ -122,6 +126,10 @@ def _listed(word: str, lemmas: dict[str, tuple[str, ...]]) -> Iterator[Reading]:
             ):
                 taken.add(name)
                 yield name, lemma
+                if name == "present" and "noun" not in lemmas:  # Nearly any verb is also a noun.
+                    yield "singular" if word == lemma else "plural", lemma
+    if word.endswith("ing") and len(word) > 5 and "noun" in lemmas and "verb" not in lemmas:
+        yield "gerund", _stem(word, "verb")
     if "adj" in lemmas and "gerund" not in taken:
         yield ADJECTIVE, word
     if "adv" in lemmas:

@@ -61,7 +61,7 @@ class World(Executor):
         found: dict[str, list[str]] = {}
         for name in self.relations:
             first, mark, rest = name.partition("_")
-            for lemma in {first, *(lemma for _, lemma in readings(first, True))}:
+            for lemma in {first, *(lemma for _, lemma in readings(first))}:
                 found.setdefault(lemma + mark + rest, []).append(name)
         return found
 
