@@ -66,21 +66,19 @@ CONTEXT = [
     Template("word", 2, 4, (0.2, 0.0, 0.0, 0.3, 0.0, 0.3)),
     Template("word", -MAX_TOKENS, MAX_TOKENS, (0.0, 0.0, 0.0, 0.1, 0.2, 0.0)),
 ]
-from ..grammar.chart.guided import K as _K
 NEAR_CONTEXT = [
-    Template("word", 0, 0, (1.0, 1.0, 0.0, 0.5, _K("N_WE", 0.3), _K("N_WE", 0.3))),
-    Template("bias", 0, 0, (_K("N_B", 0.3), 0.3, 0.0, 0.5, 0.5, 0.0)),
-    Template("prefix", 0, 0, (_K("N_P", 0.5), 0.3, 0.0, 0.0, 0.0, 0.0)),
-    Template("suffix", 0, 0, (_K("N_S", 0.2), 0.0, 0.0, 0.0, 0.0, 0.0)),
-    Template("name", 0, 0, (0.5, 0.5, 0.0, 1.0, 0.0, 0.0)),
-    Template("pair", -1, -1, (_K("N_PAIR", 0.3), 0.0, 0.0, 0.3, 0.0, 0.0)),
-    Template("pair", 0, 0, (_K("N_PAIR", 0.3), 0.0, 0.0, 0.3, 0.0, 0.0)),
-    Template("word", -1, -1, (_K("N_N", 0.0), 0.0, 0.0, 0.3, _K("N_OE", 0.2), 0.0)),
-    Template("word", 1, 1, (_K("N_N", 0.0), 0.0, 0.0, 0.3, 0.0, _K("N_OE", 0.2))),
-    Template("word", -2, 2, (_K("N_WIN", 0.4), 0.0, 0.0, 0.0, 0.0, 0.0)),
-    Template("word", -MAX_TOKENS, MAX_TOKENS, (0.0, 0.0, 0.0, 0.0, _K("N_BAG", 0.1), 0.0)),
+    Template("word", 0, 0, (1.0, 0.3, 0.0, 0.5, 0.3, 0.3)),
+    Template("bias", 0, 0, (0.3, 0.1, 0.0, 0.5, 0.5, 0.0)),
+    Template("prefix", 0, 0, (0.5, 0.1, 0.0, 0.0, 0.0, 0.0)),
+    Template("suffix", 0, 0, (0.2, 0.0, 0.0, 0.0, 0.0, 0.0)),
+    Template("name", 0, 0, (0.5, 0.15, 0.0, 1.0, 0.0, 0.0)),
+    Template("pair", -1, -1, (0.3, 0.0, 0.0, 0.3, 0.0, 0.0)),
+    Template("pair", 0, 0, (0.3, 0.0, 0.0, 0.3, 0.0, 0.0)),
+    Template("word", -1, -1, (0.15, 0.0, 0.0, 0.3, 0.2, 0.0)),
+    Template("word", 1, 1, (0.15, 0.0, 0.0, 0.3, 0.0, 0.2)),
+    Template("word", -2, 2, (0.4, 0.0, 0.0, 0.0, 0.0, 0.0)),
+    Template("word", -MAX_TOKENS, MAX_TOKENS, (0.0, 0.0, 0.0, 0.0, 0.1, 0.0)),
 ]
-NEAR_CONTEXT = [t._replace(rates=(t.rates[0], t.rates[1] * _K("N_F", 1.0), *t.rates[2:])) for t in NEAR_CONTEXT]
 """For answers alone, which say too little to learn much from a word's surroundings."""
 
 import os

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..grammar.chart.chart import Chart
 from ..grammar.chart.guided import K
 from ..grammar.grammar import Grammar
 from ..grammar.logic.terms import Term, subterms
 from ..grammar.syntax.splitting import NAME, WORD
-from ..grammar.syntax.tables import Floats
+from ..grammar.syntax.tables import Floats, Ints
 from ..grammar.syntax.tokens import words
 from .alignment import align, resemblance
-from .features import OWN_WORD, UNKNOWN, pieces
+from .features import IN_NAME, OWN_WORD, UNKNOWN, pieces
 from .kernels import FIRST_ROW
 from .linear import Linear
+from .supervision import Target
 
 RESEMBLES, GIVES, HINTED, ALIGNED = K("G_NAME", 3.0), K("G_GIVES", 1.0), K("G_HINT", 3.0), K("G_ALIGN", 4.0)
 """What a word adds to a label whose name it resembles, or names the result of; or that a lexicon or alignment gives."""
@@ -24,6 +26,14 @@ NEARBY = K("G_NEARBY", 0.3)
 
 Guess = tuple[Sequence[int], Term]
 """The word numbers of a sentence, and the form that an earlier pass found for it."""
+
+
+def best_guess(linear: Linear, target: Target, attributes: Ints) -> Guess:
+    """The likeliest of the forms that are known to be right, with the words that are in no name."""
+    assert target.fixed
+    reader, steps = linear.grammar.reader, Chart(target.fixed, linear.scores(attributes), target.hits).best()
+    form = reader.term(reader.acting(steps)[0], target.sentence)
+    return attributes[attributes[:, IN_NAME] < 0, OWN_WORD].tolist(), form
 
 
 def hinted_words(grammar: Grammar) -> list[tuple[str, str, float]]:

@@ -12,7 +12,7 @@ from ..data.examples import Example, Examples
 from ..grammar.chart.brackets import restrict_to_tree
 from ..grammar.chart.chart import Chart, Counts, Scores
 from ..grammar.chart.derivations import Steps
-from ..grammar.chart.guided import GuidedSearch, Outline, K
+from ..grammar.chart.guided import GuidedSearch, Outline
 from ..grammar.chart.jit import expect_work
 from ..grammar.chart.restriction import Goals
 from ..grammar.chart.search import Item, Key, Search
@@ -30,7 +30,7 @@ SEARCH_EFFORT = 30_000
 """How many candidates a search for a target may try."""
 FOREST_REGRET = 4.0
 """Derivations of a target that score this far below its best one carry too little probability to look for."""
-GUIDED_EFFORT, FORMS_FOUND, FORMS_KEPT = K("G_EFFORT", 2000), K("G_FOUND", 20), K("G_KEPT", 30)
+GUIDED_EFFORT, FORMS_FOUND, FORMS_KEPT = 1500, 20, 30
 """The steps of one guided search, how many right forms it gives, and how many an example remembers."""
 
 

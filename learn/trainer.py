@@ -9,7 +9,7 @@ import numpy as np
 from ..grammar.chart.chart import Counts
 from ..grammar.chart.jit import expect_work
 from ..grammar.grammar import Grammar
-from ..grammar.logic.terms import Term, subterms
+from ..grammar.logic.terms import subterms
 from ..grammar.syntax.scanner import Batch
 from ..grammar.syntax.splitting import COPY, FILLER, WORD
 from ..grammar.syntax.tables import Ints
@@ -18,7 +18,7 @@ from .features import CONTEXT, IN_NAME, LEXICAL, NEAR_CONTEXT, OWN_WORD, PAIR, U
 from .generative import add_frequencies
 from .linear import Linear, Optimizer
 from .losses import Hinge, LabelCost, likelihood
-from .priors import hinted_words, set_priors
+from .priors import Guess, best_guess, hinted_words, set_priors
 from .reports import Progress
 from .settings import Settings
 from .supervision import Target
@@ -30,6 +30,10 @@ def K(name, default):
 
 LECTURE_EPOCHS, LECTURE_ETA = 10, 0.1
 ETA = K("ETA", 0.5)
+SEARCH_EPOCHS, SEARCH_ETA = 2, 0.2
+"""For targets that grow: the passes that only find forms, and a step small enough to stay unsure between them."""
+FAVOURED = 0.7
+"""With a loss below this, an example's known forms have half of the probability, and no more are looked for."""
 PATIENCE = 3
 FD = K("FD", 0.0)
 SETTLED = 1000
@@ -75,7 +79,7 @@ class Trainer:
         self.never = [target for target in targets if not (target.searched or target.growing or target.fixed)]
         self.growing = any(target.growing for target in self.targets)
         self.searching = self.growing or any(target.searched for target in self.targets)
-        self.guesses: list[tuple[list[int], Term]] = []
+        self.guesses: list[Guess] = []
         self.settled: set[Target] = set()
         """Growing targets whose known forms the weights favoured last time, so that no search is needed."""
         by_label = settings.cost == "label" if settings.cost else not (settings.plain or self.searching)
@@ -88,7 +92,7 @@ class Trainer:
 
     def train(self) -> Linear:
         settings, count = self.settings, len(self.targets)
-        if self.growing and not (settings.plain or settings.epochs) and K("G_EXPLORE", 2):
+        if self.growing and not (settings.plain or settings.epochs):
             self.explore()
         if settings.feature_set == "lecture" or settings.plain or self.open:
             return self.fit(context=settings.feature_set != "lecture").linear
@@ -109,18 +113,13 @@ class Trainer:
     def explore(self) -> None:
         """Find right forms, and keep only those: weights that were learned on the way hold early mistakes."""
         self.start(context=self.settings.feature_set != "lecture")
-        for _ in range(K("G_EXPLORE", 2)):
+        for _ in range(SEARCH_EPOCHS):
             figures = self.run_epoch(warm=True, curriculum=self.epoch == 0)
             self.epoch += 1
             report = {"loss": figures.loss, "objective": "search", "accuracy": figures.accuracy}
             self.progress.epoch(self.epoch, report | {"unreachable": len(figures.unreachable)})
-        reader = self.grammar.reader
-        for target in self.targets:
-            if target.fixed and not target.trivial:
-                own = self.attributes_of(target)
-                steps = Chart(target.fixed, self.linear.scores(own), target.hits).best()
-                form = reader.term(reader.acting(steps)[0], target.sentence)
-                self.guesses.append((own[own[:, IN_NAME] < 0, OWN_WORD].tolist(), form))
+        found = [target for target in self.targets if target.fixed and not target.trivial]
+        self.guesses = [best_guess(self.linear, target, self.attributes_of(target)) for target in found]
 
     def fit(self, context: bool, noise: float = 0.0) -> Fit:
         settings, count = self.settings, len(self.targets)
@@ -166,7 +165,7 @@ class Trainer:
                 break
         self.linear.weights = self.optimizer.average() if best is None else best
         del self.optimizer  # It is three times the size of the weights.
-        if self.open and (not self.searching or K("G_GEN", 0)) and not settings.plain and context:
+        if self.open and (self.growing or not self.searching) and not settings.plain and context:
             add_frequencies(self.linear, [(target, self.attributes_of(target)) for target in self.targets])
         self.linear.prune()
         return Fit(self.linear, max(accuracy, best_accuracy), warm_loss)
@@ -185,7 +184,7 @@ class Trainer:
         self.linear = Linear(self.grammar, vocabulary, templates, lecture)
         self.attributes = vocabulary.attributes(self.batch)
         self.optimizer = Optimizer(
-            self.linear, settings.eta or (LECTURE_ETA if settings.plain else ETA), not settings.plain
+            self.linear, settings.eta or (LECTURE_ETA if settings.plain else SEARCH_ETA if self.growing else ETA), not settings.plain
         )
         frequencies = np.bincount(self.attributes[:, OWN_WORD])[self.attributes[:, OWN_WORD]]
         self.dropping = (
@@ -236,7 +235,7 @@ class Trainer:
             attributes = self.attributes_of(target, dropout=True)
             scores = self.linear.scores(attributes)
             counts = Counts.like(scores)
-            if target.growing and target not in self.settled and not (target.trivial and self.epoch < K("G_TRIV", 1)):
+            if target.growing and target not in self.settled and not (target.trivial and self.epoch == 0):
                 target.grow(scores)
             outcome = (
                 likelihood(target, scores, counts, effort) if warm else self.hinge(target, scores, counts)
@@ -245,7 +244,7 @@ class Trainer:
             if outcome is None:
                 unreachable.append(target)
                 continue
-            (self.settled.add if outcome.loss < K("G_SETTLED", 0.7) else self.settled.discard)(target)
+            (self.settled.add if outcome.loss < FAVOURED else self.settled.discard)(target)
             if outcome.loss > 0:
                 self.optimizer.step(attributes, counts)
             self.optimizer.time += 1

@@ -36,8 +36,6 @@ FLATTENING = K("G_FLAT", 0.7)
 """The power that the model's chances are raised to, so that the search looks beyond what it already believes."""
 ANY_PLACE, ANY_LABEL = K("G_PLACE", 0.02), K("G_LABEL", 1e-3)
 """Smoothing: a label that is likely somewhere may be anywhere, and no label is ruled out."""
-IDLE = K("G_IDLE", 99.0)
-"""The cost of a constant that gives back its argument."""
 PARTNERS = 40
 """How many other arguments each argument of a binary constant is tried with."""
 TOP = 0
@@ -185,15 +183,12 @@ class GuidedSearch:
     def add(self, label: int, value: Any, own: float, head: Term, args: tuple[_Item, ...]) -> None:
         if value is None:
             return
-        cost = own
-        for arg in args:
-            cost += arg.cost
-        below = frozenset([value]).union(*(arg.below for arg in args))
-        if args and (value in self.given or any(value in arg.below for arg in args)):
-            if IDLE > 50 and not self.executor.is_trivial(value):
-                return
-            own, cost = own + IDLE, cost + IDLE
+        is_idle = args and (value in self.given or any(value in arg.below for arg in args))
+        if is_idle and not self.executor.is_trivial(value):
+            return  # A shorter form has this value, and is part of this one.
+        cost = own + sum(arg.cost for arg in args)
         if (item := self.items.get(key := (label, value))) is None:
+            below = frozenset([value]).union(*(arg.below for arg in args))
             item = self.items[key] = _Item(label, value, cost, below)
             if (ending := self.endings[label]) < math.inf and self.executor.same(value, self.expected):
                 self.right.append((float(ending), item))

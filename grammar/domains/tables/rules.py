@@ -3,7 +3,6 @@
 Types alone decide what is possible. Which words mean what is left to the learner.
 """
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
@@ -15,9 +14,10 @@ from .operators import ANSWER, ANY_KIND, NAME, NUMERAL, Operator
 
 MAX_PAIRS = 150_000
 """Pairs of a constant and one that may be its argument. Parsing time and the model's size grow with them."""
-COST = int(os.environ.get("COST", 3))
+COST = 4
 """What each constant takes off a reading's score before training, so that the search starts from short forms."""
-WORDS, WORD = "(~words)", "_WORD"
+WORDS, FILLER, WORD = "(~words)", "(~_WORD+)", "_WORD"
+"""A run of words has one that is the constant's own, and any others are filler."""
 _NOTHING = App(LIST, ())
 
 
@@ -32,13 +32,8 @@ def crude_rules(language: Language, operators: Mapping[str, Operator], numbers: 
     productions = [
         p._replace(category=_scoped(NUMERAL)) if p.category == START else p for p in numbers.productions
     ]
-    productions += [Production(WORDS, (WORD,), _NOTHING), Production(WORDS, (WORDS, WORD), _NOTHING)]
-    if os.environ.get("ANCHOR"):
-        F = "(~_WORD+)"
-        productions[-2:] = [Production(F, (WORD,), _NOTHING), Production(F, (F, WORD), _NOTHING)]
-        productions += [Production(WORDS, i, _NOTHING) for i in [(WORD,), (F, WORD), (WORD, F), (F, WORD, F)]]
-        if os.environ.get("ANCHOR") == "2":
-            productions += [Production(WORDS, i, _NOTHING) for i in [(WORDS, WORD), (WORDS, WORD, F)]]
+    productions += [Production(FILLER, items, _NOTHING) for items in [(WORD,), (FILLER, WORD)]]
+    productions += [Production(WORDS, items, _NOTHING) for items in _around([WORD], False, FILLER)]
     unions: set[tuple[str, ...]] = set()
     for label, operator in operators.items():
         takes = [tuple(kinds) if types == (ANY_KIND,) else types for types in operator.takes]
@@ -77,16 +72,16 @@ def _rule(label: str, operator: Operator, items: Sequence[str], meaning: Term, s
         tuple(items),
         meaning,
         name=label,
-        priority=-COST * size - (operator.size - 1) * int(os.environ.get("XCOST", 1)),
+        priority=-COST * size - (operator.size - 1),
     )
 
 
-def _around(items: Sequence[str], needs_words: bool) -> Iterator[tuple[str, ...]]:
+def _around(items: Sequence[str], needs_words: bool, run: str = WORDS) -> Iterator[tuple[str, ...]]:
     """Each way to put runs of words in the gaps around some items."""
-    for runs in product([(), (WORDS,)], repeat=len(items) + 1):
+    for runs in product([(), (run,)], repeat=len(items) + 1):
         if any(runs) or (items and not needs_words):
             yield (
-                *(each for run, item in zip(runs, items, strict=False) for each in (*run, item)),
+                *(each for gap, item in zip(runs, items, strict=False) for each in (*gap, item)),
                 *runs[-1],
             )
 
