@@ -83,7 +83,7 @@ def _add_rules(linear: Linear, counts: Floats, strength: float) -> None:
         seen[places[fact[1:3]], children[fact[3]]], allowed[places[fact[1:3]], children[fact[3]]] = uses[fact], 1
     soft = np.sqrt(seen) + 1e-3 * allowed
     down, up = soft / soft.sum(1, keepdims=True), (soft / soft.sum(0)).T
-    backoff = (down @ up @ down + K("GF", 0.1) / len(children)) * allowed
+    backoff = (down @ up @ down + K("GF", 0.1) / max(len(children), 1)) * allowed
     backoff /= backoff.sum(1, keepdims=True)
     spare = K("GS", 1.0) * np.minimum(seen, 1).sum(1, keepdims=True) + 1
     chances = (seen + spare * backoff) / (seen.sum(1, keepdims=True) + spare)

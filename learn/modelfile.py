@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from tokenize import TokenError
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,6 +55,8 @@ def reading_model(path: StrPath) -> Iterator[Stored]:
     except (
         zipfile.BadZipFile,
         zlib.error,
+        SyntaxError,
+        TokenError,
         ArithmeticError,
         AttributeError,
         EOFError,

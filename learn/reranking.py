@@ -9,6 +9,7 @@ from .parses import Parse
 
 CANDIDATES = 10
 EPOCHS = 10
+LEAD = 0.5
 Features = Callable[[Parse], Mapping[str, float] | Iterable[str]]
 """A user's features of a reading: values by name, or just names, which count 1 each."""
 
@@ -35,7 +36,11 @@ class Reranker:
 
     def fit(self, lists: Sequence[Sequence[tuple[Parse, bool]]], seed: int) -> None:
         """The same hinge loss, over lists of readings that are each marked right or wrong."""
-        rows = [[(parse.score or 0.0, self.vector(parse), right) for parse, right in each] for each in lists]
+        # The chart already fits these examples, so its lead is capped: otherwise nothing would be left to learn.
+        rows = [
+            [(max((parse.score or 0) - (each[0][0].score or 0), -LEAD), self.vector(parse), right) for parse, right in each]
+            for each in lists
+        ]
         rows = [row for row in rows if len({right for *_, right in row}) == 2]
         random, squares = Random(seed), Counter[str]()
         for _ in range(EPOCHS):

@@ -99,7 +99,7 @@ def arrange(items: Sequence[Term], order: App) -> tuple[Term, ...]:
 
 
 def children_for(meaning: Term, arity: int, target: Target) -> list[_Bindings]:
-    """Every choice of children's targets that gives this target. Complete where no lambda is involved."""
+    """Every choice of children's targets that gives this target. Complete where no lambda is applied."""
     return list(dict.fromkeys(_match(meaning, target, (None,) * arity)))
 
 
@@ -109,6 +109,9 @@ def _match(pattern: Term, target: Target, found: _Bindings) -> Iterator[_Binding
     elif type(pattern) is Hole:
         if found[pattern.child] in (None, target):
             yield (*found[: pattern.child], target, *found[pattern.child + 1 :])
+    elif type(pattern) is Lam:
+        if type(target) is Lam:
+            yield from _match(pattern.body, target.body, found)
     elif type(pattern) is not App:
         if pattern == target:
             yield found

@@ -22,7 +22,7 @@ class Compiled(NamedTuple):
     roles: list[tuple[str, str]]
     """What each column of the token scores stands for: a role and a label."""
     first_order: bool
-    """Whether no meaning has a lambda, so that meanings can be run backwards."""
+    """Whether no lambda is ever applied, so that meanings can be run backwards."""
 
 
 def compile_rules(

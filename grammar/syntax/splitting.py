@@ -50,7 +50,8 @@ class Splitter:
         self.donors = [_donor(production) for production in rules.productions]
         self.labels = self.find_labels()
         self.cyclic = self.find_cyclic()
-        self.first_order = not any(type(t) is Lam for p in rules.productions for t in subterms(p.meaning))
+        parts = [part for production in rules.productions for part in subterms(production.meaning)]
+        self.first_order = Lam not in map(type, parts) or not any(type(p) is App and type(p.head) is Hole for p in parts)
         self.symbols: list[Symbol] = []
         self.rules: list[Rule] = []
         self.numbers: dict[Hashable, int] = {}

@@ -32,7 +32,9 @@ def find_anchors(pairs: Sequence[Pair]) -> Mapping[str, list[str]]:
         [[labels[node.label] for node in nodes] for nodes in calls[::step]],
         2 * prior,
     )
-    strength = (counts / (np.array(list(uses.values()), float)[:, None] + 0.5) + 0.3 * prior).tolist()
+    spread = Counter(label for nodes in calls for label in {node.label for node in nodes})
+    telling = np.array([spread[label] < 0.95 * len(pairs) for label in labels])  # One in every form goes with any word.
+    strength = (telling * counts / (np.array(list(uses.values()), float)[:, None] + 0.5) + 0.3 * prior).tolist()
     linked: dict[str, Counter[str]] = defaultdict(Counter)
     for pair, places, nodes in zip(pairs, free, calls, strict=True):
         rows = [(place, strength[words[pair.words[place]]]) for place in places if pair.words[place] in words]

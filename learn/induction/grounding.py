@@ -124,6 +124,8 @@ class _Grounder:
         head = term.head if type(term) is App else term
         node = Node(Kind.CALL, term, head if type(head) is str else "lambda", slot)
         node.template = self.template(term, slot, node.children, self.shared(term))
+        if type(head) is not str:  # A lambda is learned whole, under the names in it.
+            node.label = " ".join(dict.fromkeys(part for part in subterms(node.template) if type(part) is str)) + " lambda"
         return node
 
     def shared(self, term: Term) -> dict[Term, Term | None]:
