@@ -1,5 +1,6 @@
 """Whole files in and out."""
 
+import math
 import os
 import sys
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from typing import BinaryIO
 from ..grammar.errors import SemparseError
 
 StrPath = str | os.PathLike[str]
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def display_name(path: StrPath) -> str:
@@ -24,8 +26,10 @@ def read_text(path: StrPath) -> str:
         raw = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
     except OSError as error:
         raise SemparseError(f"cannot be read: {error.strerror}", display_name(path)) from None
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False).best()
-    if match is None:
+    # The order of ENCODINGS decides, and not the library's guess at what looks like language.
+    matches = from_bytes(raw, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda each: ENCODINGS.index(each.encoding), default=None)
+    if match is None or "\0" in str(match):
         raise SemparseError("this is not a text file; save it as UTF-8 text", display_name(path))
     return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 

@@ -10,6 +10,7 @@ from .files import StrPath, display_name, read_text
 
 SEPARATORS = "\t;,|"
 HEADER_WITHIN = 20
+_BLANK = re.compile(r"\s*|```\w*")  # A fence is what pasting from a chat leaves.
 _QUOTED = re.compile(r' *"((?:[^"]|"")*)" *')
 
 
@@ -29,7 +30,8 @@ class Sheet(NamedTuple):
 def read_sheet(path: StrPath, is_header: Callable[[list[str]], bool], synonyms: Mapping[str, str]) -> Sheet:
     """Read a file in which one line is one row. Lines above the header are a title, and are skipped."""
     name = display_name(path)
-    lines = [(number, text) for number, text in enumerate(read_text(path).split("\n"), 1) if text.strip()]
+    numbered = enumerate(read_text(path).replace("\xa0", " ").split("\n"), 1)
+    lines = [(number, text) for number, text in numbered if not _BLANK.fullmatch(text)]
     if not lines:
         raise SemparseError("the file is empty", name)
     try:

@@ -64,6 +64,10 @@ def test_a_bad_file_names_its_cause(write, content, cause):
         read_examples(write("x.tsv", content))
 
 
+def test_utf8_with_few_unusual_characters_is_not_taken_for_another_encoding(write):
+    assert read_examples(write("x.tsv", "utterance\tdenotation\nminus one\t−1\nminus two\t−2\n")).rows[0].denotation == "−1"
+
+
 def test_a_malformed_lexicon_form_gives_its_line(write):
     with pytest.raises(SemparseError, match="line 3: a bracket is not closed"):
         read_lexicon(write("names.tsv", "phrase\tlogical_form\na\tf('a')\nb\tf('b'\n"))
