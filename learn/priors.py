@@ -1,11 +1,11 @@
 """Starting weights for learning from answers, where no logical form says which word goes with which label."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ..grammar.chart.chart import Chart
-from ..grammar.chart.guided import K
 from ..grammar.grammar import Grammar
 from ..grammar.logic.terms import Term, subterms
 from ..grammar.syntax.splitting import NAME, WORD
@@ -17,23 +17,36 @@ from .kernels import FIRST_ROW
 from .linear import Linear
 from .supervision import Target
 
-RESEMBLES, GIVES, HINTED, ALIGNED = K("G_NAME", 3.0), K("G_GIVES", 1.0), K("G_HINT", 3.0), K("G_ALIGN", 4.0)
+RESEMBLES, GIVES, HINTED, ALIGNED = 4.0, 1.0, 6.0, 4.0
 """What a word adds to a label whose name it resembles, or names the result of; or that a lexicon or alignment gives."""
-IN_A_NAME = K("G_CELL", 6.0)
-"""What each word of a lexicon phrase adds when it is read as that phrase."""
-NEARBY = K("G_NEARBY", 0.3)
+IN_A_NAME = 6.0, 11.0
+"""What each word of a lexicon phrase adds when it is read as that phrase: at first, and once there are guesses."""
+NEARBY = 0.3
 """The share of its weight that a word lends to a label whose own word is close by."""
 
-Guess = tuple[Sequence[int], Term]
-"""The word numbers of a sentence, and the form that an earlier pass found for it."""
+
+class Guess(NamedTuple):
+    """The form that an earlier pass found for a sentence, and the numbers of the sentence's words."""
+
+    form: Term
+    plain: list[int]
+    """The words that are in no name that the form uses."""
+    meant: list[int]
+    """The words of the names that the form uses."""
+    passed_over: list[int]
+    """The words of other names, such as a code that is spelled like a common word."""
 
 
 def best_guess(linear: Linear, target: Target, attributes: Ints) -> Guess:
-    """The likeliest of the forms that are known to be right, with the words that are in no name."""
+    """The likeliest of the forms that are known to be right."""
     assert target.fixed
     reader, steps = linear.grammar.reader, Chart(target.fixed, linear.scores(attributes), target.hits).best()
-    form = reader.term(reader.acting(steps)[0], target.sentence)
-    return attributes[attributes[:, IN_NAME] < 0, OWN_WORD].tolist(), form
+    acting = reader.acting(steps)[0]
+    own, named, used = attributes[:, OWN_WORD], attributes[:, IN_NAME] >= 0, np.zeros(len(attributes), bool)
+    for rule, start, end in acting:
+        used[start:end] |= rule < 0
+    parts = (own[chosen].tolist() for chosen in (~used, used, named & ~used))
+    return Guess(reader.term(acting, target.sentence), *parts)
 
 
 def hinted_words(grammar: Grammar) -> list[tuple[str, str, float]]:
@@ -65,16 +78,21 @@ def set_priors(linear: Linear, guesses: Sequence[Guess]) -> None:
         if template.attribute == "word" and template.nearest == -template.farthest and template.rates[0]:
             linear.table[first : first + len(known), columns] = strength * (NEARBY if template.nearest else 1)
     if (shared := f"{NAME}:") in linear.columns:
-        linear.table[: len(known), linear.columns.index(shared)] = IN_A_NAME
+        meant = _tally([guess.meant for guess in guesses], known) + 1
+        share = meant / (meant + _tally([guess.passed_over for guess in guesses], known))
+        linear.table[: len(known), linear.columns.index(shared)] = IN_A_NAME[bool(guesses)] * share
+
+
+def _tally(sentences: Sequence[Sequence[int]], known: Sequence[str]) -> Floats:
+    return np.bincount([word for each in sentences for word in each], minlength=len(known)).astype(float)
 
 
 def _aligned(known: Sequence[str], parts: Sequence[str], guesses: Sequence[Guess]) -> Floats:
     """(words, pieces) The share of each word's uses that goes to each piece of the guessed forms' labels."""
     numbers = {piece: number for number, piece in enumerate(parts)}
-    sentences = [sentence for sentence, _ in guesses]
-    labels = [[part for part in subterms(form) if type(part) is str] for _, form in guesses]
+    sentences = [guess.plain for guess in guesses]
+    labels = [[part for part in subterms(guess.form) if type(part) is str] for guess in guesses]
     meanings = [sorted({numbers[piece] for label in each for piece in pieces(label)}) for each in labels]
     counts = align(sentences, meanings, 2 * resemblance(known, parts))
-    uses = np.bincount([word for sentence in sentences for word in sentence], minlength=len(known))
-    shares = counts / (uses[:, None] + 1)
+    shares = counts / (_tally(sentences, known)[:, None] + 1)
     return np.where(shares > 0.05, shares, 0)

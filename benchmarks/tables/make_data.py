@@ -17,10 +17,65 @@ from random import Random
 from string import Formatter
 
 QUESTIONS = 200
-FIRST = "Ada Bram Cleo Dario Edith Farid Greta Hugo Ines Jonas Keiko Lars Mina Nuno Orla Pavel".split()
-LAST = "Abara Brandt Castell Dunmore Eklund Ferro Galloway Haddad Ivers Juhl Kowal O'Lenn Moreau".split()
-ADJECTIVES = "Amber Broken Distant Frozen Hollow Iron Paper Quiet Scarlet Silent Velvet Wandering".split()
-NOUNS = "Anchor Compass Garden Harbour Lantern Mirror Orchard Staircase Tide Window".split()
+FIRST = [
+    "Ada",
+    "Bram",
+    "Cleo",
+    "Dario",
+    "Edith",
+    "Farid",
+    "Greta",
+    "Hugo",
+    "Ines",
+    "Jonas",
+    "Keiko",
+    "Lars",
+    "Mina",
+    "Nuno",
+    "Orla",
+    "Pavel",
+]
+LAST = [
+    "Abara",
+    "Brandt",
+    "Castell",
+    "Dunmore",
+    "Eklund",
+    "Ferro",
+    "Galloway",
+    "Haddad",
+    "Ivers",
+    "Juhl",
+    "Kowal",
+    "O'Lenn",
+    "Moreau",
+]
+ADJECTIVES = [
+    "Amber",
+    "Broken",
+    "Distant",
+    "Frozen",
+    "Hollow",
+    "Iron",
+    "Paper",
+    "Quiet",
+    "Scarlet",
+    "Silent",
+    "Velvet",
+    "Wandering",
+]
+NOUNS = [
+    "Anchor",
+    "Compass",
+    "Garden",
+    "Harbour",
+    "Lantern",
+    "Mirror",
+    "Orchard",
+    "Staircase",
+    "Tide",
+    "Window",
+]
 
 
 def people(random, count):

@@ -8,7 +8,6 @@ scores the forms that it finds.
 """
 
 import math
-import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
@@ -25,16 +24,11 @@ from ..syntax.rules import Production, entry_label
 from ..syntax.scanner import Sentence
 from ..syntax.tables import Floats, Ints
 
-
-def K(name, default):
-    return type(default)(os.environ.get(name, default))
-
-
-MARGIN = K("G_MARGIN", 7.0)
+MARGIN = 7.0
 """Forms that cost this much more than the best right one are not looked for. Costs are negative log chances."""
-FLATTENING = K("G_FLAT", 0.7)
+FLATTENING = 0.7
 """The power that the model's chances are raised to, so that the search looks beyond what it already believes."""
-ANY_PLACE, ANY_LABEL = K("G_PLACE", 0.02), K("G_LABEL", 1e-3)
+ANY_PLACE, ANY_LABEL = 0.02, 1e-3
 """Smoothing: a label that is likely somewhere may be anywhere, and no label is ruled out."""
 PARTNERS = 40
 """How many other arguments each argument of a binary constant is tried with."""

@@ -97,9 +97,9 @@ def _inferred(database: Database, table: Table, column: str, known: list[Referen
                 hinted |= name_words(column) == name_words(key) and not own.unique
                 if not (first and hinted and theirs.unique):
                     continue
-            elif not (theirs.unique or key == title_of(database, target, set())):
-                continue
-            elif own.unique and not named and _is_home(table, column, target, key):
+            elif not (theirs.unique or key == title_of(database, target, set())) or (
+                own.unique and not named and _is_home(table, column, target, key)
+            ):
                 continue
             share = _found(database, table.name, column, target.name, key) / own.distinct
             whole = share >= NEARLY_ALL or (named and share >= MOST)

@@ -27,7 +27,7 @@ class Operator(NamedTuple):
     shows: tuple[Kind | Measure, ...] = ()
     """If every value that it gives is a cell of a table: the kinds or the measure of those cells."""
     size: int = 1
-    """How many ideas it joins. The larger, the more its words must speak for it."""
+    """How much its words must speak for it: more if it joins several ideas, and less if it often has no word."""
     sums_up: bool = False
     """Whether it is pointless for one thing, as a total is."""
 
@@ -61,7 +61,7 @@ def _of_kind(kind: Kind) -> Named:
     yield _giving(kind, "all", partial(queries.everything, kind))
     yield _giving(kind, "named", partial(queries.named, kind), NAME)
     yield _giving(kind, "not", queries.others, kind)
-    yield _giving(kind, "and", queries.both, kind, kind)
+    yield _giving(kind, "and", queries.both, kind, kind, size=-1)
     yield _giving(kind, "or", queries.either, kind, kind)
 
 

@@ -10,7 +10,7 @@ from ...errors import SemparseError
 from ...logic.terms import LIST, App, Hole, Term
 from ...syntax.rules import START, Entry, Production, Rules, Terminal
 from .language import Kind, Language
-from .operators import ANSWER, ANY_KIND, NAME, NUMERAL, Operator
+from .operators import ANY_KIND, NAME, NUMERAL, Operator
 
 MAX_PAIRS = 150_000
 """Pairs of a constant and one that may be its argument. Parsing time and the model's size grow with them."""
