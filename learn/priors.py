@@ -62,9 +62,7 @@ def set_priors(linear: Linear, guesses: Sequence[Guess]) -> None:
     parts = list(dict.fromkeys(piece for label in labels for piece in pieces(label)))
     holds = np.array([[piece in pieces(label) for label in labels] for piece in parts], float)
     rarity = 1 - np.log(holds.sum(1, keepdims=True)) / np.log(len(labels) + 1)
-    holds *= (2 * rarity) ** K(
-        "G_IDF", 1.0
-    )  # A piece that half of the labels have says little about any one.
+    holds *= 2 * rarity  # A piece that half of the labels have says little about any one.
     alike = resemblance(known, parts) * [not piece.endswith(".") for piece in parts]
     strength = RESEMBLES * alike @ holds
     strength += GIVES * resemblance(known, [label.partition(".")[0] for label in labels])
@@ -79,8 +77,8 @@ def set_priors(linear: Linear, guesses: Sequence[Guess]) -> None:
             linear.table[first : first + len(known), columns] = strength * (NEARBY if template.nearest else 1)
     if (shared := f"{NAME}:") in linear.columns:
         meant = _tally([guess.meant for guess in guesses], known) + 1
-        share = meant / (meant + _tally([guess.passed_over for guess in guesses], known))
-        linear.table[: len(known), linear.columns.index(shared)] = IN_A_NAME[bool(guesses)] * share
+        trust = meant / (meant + _tally([guess.passed_over for guess in guesses], known))
+        linear.table[: len(known), linear.columns.index(shared)] = IN_A_NAME[bool(guesses)] * trust
 
 
 def _tally(sentences: Sequence[Sequence[int]], known: Sequence[str]) -> Floats:
