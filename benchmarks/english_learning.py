@@ -33,11 +33,17 @@ LONGEST_TRAINING, SHORTEST_TEST = 7, 9
 class Language:
     def __init__(self, random: Random) -> None:
         self.random = random
-        stems = [start + end for start in ("bl", "dr", "fl", "gl", "sn", "tr", "z") for end in ("ork", "eb", "ulk", "arp", "omp")]
+        stems = [
+            start + end
+            for start in ("bl", "dr", "fl", "gl", "sn", "tr", "z")
+            for end in ("ork", "eb", "ulk", "arp", "omp")
+        ]
         stems = iter(random.sample(stems, 30))
         self.words = {kind: {next(stems): each for each in meanings} for kind, meanings in MEANINGS.items()}
         self.facts = {
-            meaning: set(random.sample(INDIVIDUALS, random.randint(2, 4) if kind == "noun" else random.randint(4, 8)))
+            meaning: set(
+                random.sample(INDIVIDUALS, random.randint(2, 4) if kind == "noun" else random.randint(4, 8))
+            )
             for kind in ("noun", "adjective", "intransitive")
             for meaning in MEANINGS[kind]
         }
@@ -117,7 +123,10 @@ def main() -> None:
         semparse(folder, "train train.tsv -g english --lexicon lexicon.tsv --world world.tsv -o words.model")
         seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
         figures = json.loads(semparse(folder, "evaluate -m words.model test.tsv --json"))
-        print(f"seed {seed}: {figures['denotation_accuracy']:.1%} right, trained in {seconds:.0f} CPU s", flush=True)
+        print(
+            f"seed {seed}: {figures['denotation_accuracy']:.1%} right, trained in {seconds:.0f} CPU s",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

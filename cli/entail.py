@@ -83,7 +83,8 @@ def entail(sentences: tuple[str, ...], explain: bool, style: str, notation: str,
 
 def _results(prover: "Entailer", sentences: tuple[str, ...], explain: bool) -> Iterator["Entailment | None"]:
     """None stands for a blank line."""
-    from ..learn.entailment import ERROR, REFUSED, Entailment, split_premises
+    from ..grammar.proof.prover import ERROR
+    from ..learn.entailment import REFUSED, Entailment, split_premises
 
     if sentences[1:]:
         premises = [premise for text in sentences[:-1] for premise in split_premises(text)]

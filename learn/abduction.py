@@ -88,7 +88,7 @@ def learn_axioms(entailer: Entailer, examples: Examples, note: Callable[[str], N
         axioms.update(guess if gain > 0 else ())
         return gain > 0
 
-    for name in CONVENTIONS:
+    for name in sorted(CONVENTIONS, reverse=True):  # Loose plurals only pay once subjects are the same.
         if adopt([Axiom(CONVENTION, name)], pairs[:: 1 + len(pairs) // CONVENTION_SAMPLE]):
             note(f"The labels follow the convention {name}.")
     failed = [pair for pair in pairs if pair.label != UNKNOWN and not pair.is_proved(axioms)]

@@ -1,8 +1,8 @@
 """The logical constants of English's meanings, and first-order definitions for the determiners that have one."""
 
-import math
 from functools import lru_cache
 
+from ..errors import SemparseError
 from .reading import read_term
 from .reduction import apply
 from .terms import App, Lam, Term, Var
@@ -35,8 +35,9 @@ _DEFINITIONS = {
 
 def bounds(head: Term, number: float) -> tuple[int, int | None]:
     """The counts that a numeral allows: from the first, and below the second if there is one."""
-    least = 0 if head == "at_most" else max(math.ceil(number), 0)
-    return least, None if head == "at_least" else max(math.floor(number) + 1, 0)
+    if number < 0 or number != int(number):
+        raise SemparseError(f"things are counted in whole numbers, and {number:g} is not one")
+    return 0 if head == "at_most" else int(number), None if head == "at_least" else int(number) + 1
 
 
 @lru_cache
@@ -59,7 +60,7 @@ def first_order(term: Term, deep: bool = True) -> Term:
     head, args = term.head, tuple(map(first_order, term.args)) if deep else term.args
     if head in _DEFINITIONS and len(args) == 2:
         return apply(_DEFINITIONS[str(head)], args)
-    if head in NUMERALS and isinstance(args[0], int | float) and args[0] <= LARGEST_SPELLED:
+    if head in NUMERALS and isinstance(args[0], int) and 0 <= args[0] <= LARGEST_SPELLED:
         least, limit = bounds(head, args[0])
         enough = apply(at_least(least), args[1:])
         return (

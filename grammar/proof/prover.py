@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..errors import SemparseError
 from ..logic.terms import App, Term, subterms
-from .axioms import Axiom, by_conventions
+from .axioms import EXCLUDES, Axiom, by_conventions
 from .translation import ACTUAL, Translation, is_modal
 
 YES, NO, UNKNOWN, ERROR = "yes", "no", "unknown", "error"
@@ -18,6 +18,7 @@ MAX_SHOWN = 10_000
 """The most tuples of one predicate to try when listing a counter-model."""
 
 SMALL = "(exists ((a E) (b E) (c E) (d E)) (forall ((x E)) (or (= x a) (= x b) (= x c) (= x d))))"
+_DENYING = frozenset({"not", "eq", "at_most", "exactly", "few"})
 
 Readings = Sequence[Term]
 
@@ -54,9 +55,12 @@ class Problem:
         self.seconds, self.deadline = seconds, time.monotonic() + seconds
         sentences = by_conventions(sentences, axioms)
         parts = (part for readings in sentences for term in readings for part in subterms(term))
-        self.translation = translation = Translation(
-            any(type(part) is App and is_modal(part) for part in parts)
+        calls = [part for part in parts if type(part) is App]
+        self.translation = translation = Translation(any(map(is_modal, calls)))
+        self.may_clash = any(call.head in _DENYING for call in calls) or any(
+            axiom.relation == EXCLUDES for axiom in axioms
         )
+        """If not, every sentence holds in a large world where every predicate is true of everything."""
         *premises, hypothesis = [" ".join(map(translation.formula, readings)) for readings in sentences]
         self.some_premises = f"(and true {' '.join(f'(or {each})' for each in premises)})"
         self.all_premises = f"(and true {' '.join(premises)})"
@@ -86,6 +90,8 @@ class Problem:
 
     def rules_out(self, truth: bool) -> bool:
         """Whether the likely readings agree that the hypothesis cannot have this truth value."""
+        if truth and not self.may_clash:
+            return False
         weak, strong = self.some_hypothesis, self.all_hypothesis
         first, second = (strong, weak) if truth else (f"(not {weak})", f"(not {strong})")
         found = self.satisfy(self.some_premises, first)

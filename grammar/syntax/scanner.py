@@ -131,7 +131,9 @@ class Scanner:
 
         homes = list(map(named, rules.entries))
         heads, parts = {terminal_name(entry.label) for entry in rules.entries}, defaultdict(list)
-        for name in sorted(declared.keys() - heads):  # CITY_1 is filled with the first argument of each city(...).
+        for name in sorted(
+            declared.keys() - heads
+        ):  # CITY_1 is filled with the first argument of each city(...).
             if (part_of := re.fullmatch(r"(.+)_([1-9]\d?)", name)) and part_of[1] in heads:
                 parts[part_of[1]].append((int(part_of[2]) - 1, declared.pop(name)))
         spare = [
@@ -204,7 +206,14 @@ class Scanner:
             hits = hits[hits[:, 0].argsort(kind="stable")]
         hit_offsets = hits[:, 0].searchsorted(offsets).astype(np.int32)
         hits[:, :2] -= np.repeat(offsets[:-1], hit_offsets[1:] - hit_offsets[:-1])[:, None]
-        return Batch(sentences, self.lemmatized(list(places)), ids, offsets, np.ascontiguousarray(hits, np.int32), hit_offsets)
+        return Batch(
+            sentences,
+            self.lemmatized(list(places)),
+            ids,
+            offsets,
+            np.ascontiguousarray(hits, np.int32),
+            hit_offsets,
+        )
 
     def lemmatized(self, tokens: list[str]) -> list[str]:
         return [self.lemmas.get(normal(token), token) for token in tokens] if self.lemmas else tokens
@@ -235,10 +244,13 @@ class Scanner:
     def find_open_words(self, tokens: list[str], names: list[Name]) -> list[Name]:
         """The dictionary's readings of each word that the grammar, a lexicon or a number does not claim."""
         claimed = {name.start for name in names if name.end == name.start + 1}
-        free = ["" if at in claimed or normal(word) in self.phrases else word for at, word in enumerate(tokens)]
+        free = [
+            "" if at in claimed or normal(word) in self.phrases else word for at, word in enumerate(tokens)
+        ]
+        cased = bool(tokens) and tokens[0][0].isupper()
         return [
             Name(start, end, terminal, constant)
-            for start, end, (word_class, constant) in open_spans(free, cased=any(word[0].isupper() for word in tokens[:1]))
+            for start, end, (word_class, constant) in open_spans(free, cased)
             for terminal in self.classes.get(word_class, ())
         ]
 

@@ -16,7 +16,7 @@ from .declarations import Declaration, declared_name
 from .rules import Entry, Rules, Terminal
 from .tokens import normal
 
-TAGS = {
+TAGS: dict[str, dict[str, tuple[str, ...]]] = {
     "noun": {"singular": ("NN",), "plural": ("NNS",)},
     "verb": {
         "present": ("VB", "VBZ"),
@@ -102,6 +102,8 @@ def readings(token: str, first: bool = True, cased: bool = False) -> tuple[Readi
     lemmas = {part.lower(): found for part, found in getAllLemmas(word).items()}
     proper = getAllLemmas(word, "PROPN").get("NOUN", ())
     found = list(_listed(word, lemmas) if lemmas else _guessed(word, proper))
+    if token[0].isupper() and not first:
+        found = [reading for reading in found if reading[0] not in TAGS["verb"]]
     classes = {name for name, _ in found}
     capital = token[0].isupper() and not (first and ("plural" in classes or "singular" not in classes))
     if capital or word in proper or not (lemmas or proper or (cased and not first)):
@@ -119,7 +121,9 @@ def _listed(word: str, lemmas: dict[str, tuple[str, ...]]) -> Iterator[Reading]:
         if noun != word or inflections(word, "noun")["plural"][:1] == (word,):
             yield "plural", noun
     taken = set()
-    for lemma in lemmas.get("verb", ()):  # The commoner verb is first: "saw" is "see" in the past.
+    for lemma in lemmas.get("verb", ()):
+        if "past" in taken:  # The commoner verb is first: "saw" is "see" in the past.
+            break
         for name, forms in inflections(lemma, "verb").items():
             if name not in taken and (
                 word in forms or (name == "gerund" and word.endswith("ing") and word != lemma)

@@ -187,7 +187,7 @@ class World(Executor):
 
     def extras(self, term: Term | None) -> dict[str, object]:
         """The predicates that no fact mentions, which a misspelling would make silently false."""
-        unknown, stack = set(), [term]
+        unknown, stack = set[str](), [term]
         while stack:
             if type(part := stack.pop()) is Lam:
                 stack.append(part.body)
