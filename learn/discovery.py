@@ -127,11 +127,11 @@ def _cuts(executor: QueryExecutor, measure: Measure, direction: int, question: Q
             ((direction * v, str(name)) for name, v in rows if isinstance(v, int | float)), reverse=True
         )
         size = next((n for n, (_, name) in enumerate(ranked) if not Answer.of([name]).texts <= wanted), 0)
-        if size and Answer.of(name for _, name in ranked[:size]).texts == wanted:
-            if ranked[size][0] < ranked[size - 1][0] < ranked[0][0]:  # Not merely a tie for first place.
-                yield _Cut(
-                    ranked[size][0], ranked[size - 1][0], math.log(math.comb(len(ranked), size)), question
-                )
+        if not size or Answer.of(name for _, name in ranked[:size]).texts != wanted:
+            continue
+        (low, _), (high, _) = ranked[size], ranked[size - 1]
+        if low < high < ranked[0][0]:  # Not merely a tie for first place.
+            yield _Cut(low, high, math.log(math.comb(len(ranked), size)), question)
 
 
 def roundest(low: float, high: float) -> float:

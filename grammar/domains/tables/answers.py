@@ -24,7 +24,7 @@ class Answer(NamedTuple):
     @classmethod
     def of(cls, items: Iterable[object]) -> "Answer":
         found = {_canonical(item) if type(item) is str else item for item in items if item is not None}
-        numbers = {item for item in found if isinstance(item, int | float)}
+        numbers = {item for item in found if isinstance(item, int | float) and abs(item) < 1e300}
         return cls(frozenset(map(str, found - numbers)), tuple(sorted(numbers)))
 
     @property
@@ -46,7 +46,7 @@ def _canonical(text: str) -> str | float:
 
 def close(value: float, expected: float) -> bool:
     """Equal to one part in a million or, if a fraction has three digits or more, when rounded as it is."""
-    if value == expected or type(value) is type(expected) is int or not abs(value) + abs(expected) < 1e300:
+    if value == expected or type(value) is type(expected) is int:
         return value == expected
     if math.isclose(value, expected, rel_tol=1e-6):
         return True

@@ -12,7 +12,7 @@ from ...logic.printing import show
 from ...logic.terms import App, Term, Text
 from . import queries
 from .answers import Answer, read_answer
-from .database import Database, Runaway, literal, quoted
+from .database import DATE, Database, Runaway, literal, quoted
 from .language import Kind, Language, Measure
 from .names import Names
 from .operators import ANY_KIND, NAME, NUMERAL, Operator, operators_of
@@ -198,17 +198,17 @@ class TableExecutor(QueryExecutor, StepExecutor):
         return isinstance(answer, Answer) and not answer.texts and answer.numbers in ((), (0,))
 
     def may_give(self, head: str, expected: Answer) -> bool:
-        if not (shows := self.operators[head].shows) or not expected.size:
-            return head.startswith("also.") or (not expected.texts and expected.size <= 1) or bool(shows)
-        return self.holds(shows[0], expected)
+        if shows := self.operators[head].shows:
+            return not expected.size or self.holds(shows, expected)
+        return head.startswith("also.") or (not expected.texts and expected.size <= 1)
 
     def _holds(self, cells: Kind | Measure, expected: Answer) -> bool:
         """Whether one value of an answer could be among a kind's names, or a measure's amounts."""
         one = min(expected.texts or expected.numbers)
         if isinstance(cells, Kind):
             return any(kind == cells for kind, _ in self.names.called(str(one))) or not expected.texts
-        if isinstance(one, str) or cells.formula == "date":
-            return isinstance(one, str) and cells.formula == "date"
+        if isinstance(one, str) or cells.formula == DATE:
+            return isinstance(one, str) and cells.formula == DATE
         slack = 0.05001 + abs(one) * 1e-6
         near = f"{queries.amount(cells)} BETWEEN {literal(one - slack)} AND {literal(one + slack)}"
         return bool(self.database.inspect(queries.everything(cells.kind).select("1", near) + " LIMIT 1"))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby
-from os.path import commonprefix
 from typing import NamedTuple
 
 from .database import NUMBER, TEXT, Database, Table, listed, quoted
@@ -28,8 +27,8 @@ def name_words(name: str) -> list[str]:
 
 def alike(first: str, second: str) -> bool:
     """Whether two words differ at most in a short ending, as a plural does."""
-    shared = len(commonprefix([first, second]))
-    return first == second or shared >= max(3, min(len(first), len(second)) - 1, len(first + second) // 2 - 2)
+    stem = max(3, min(len(first), len(second)) - 1, len(first + second) // 2 - 2)
+    return first[:stem] == second[:stem]
 
 
 def mentions(name: str, other: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from ...errors import SemparseError
-from .database import DATE, NUMBER, TEXT, Database, Table, listed, quoted
+from .database import DATE, EMPTY, NUMBER, TEXT, Database, Table, listed, quoted
 from .keys import Reference, alike, is_key_name, name_words, references, title_of
 
 FEW_VALUES = 3
@@ -216,12 +216,12 @@ class _Deriver:
                 continue
             measure = Measure(spelled(column), owner, (column,), hops, profile.type)
             is_key = is_key_name(column) or table.primary == (column,)
+            is_serial = is_key and place == 0 and profile.type == NUMBER
             if profile.type in (NUMBER, DATE) and single and not is_key:
                 measures.append(measure)
-            elif profile.type in (NUMBER, DATE, TEXT) and (hops or column != owner.title):
-                if profile.type == TEXT or place or hops:
-                    values.append(kind := self.add_kind([column, f"{table.name} {column}"], table, column))
-                    self.add_pair(Relation("", owner, kind, hops, not single), "", not profile.unique)
+            elif profile.type != EMPTY and (hops or not (is_serial or column == owner.title)):
+                values.append(kind := self.add_kind([column, f"{table.name} {column}"], table, column))
+                self.add_pair(Relation("", owner, kind, hops, not single), "", not profile.unique)
             if single and profile.type != DATE and 0 < profile.distinct <= FEW_VALUES < profile.filled // 2:
                 found = sorted(set(self.database.values(table.name, column)) - {""}, key=str)
                 language.filters += [

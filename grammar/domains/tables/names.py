@@ -29,7 +29,8 @@ class Names:
         """For each kind, from a phrase to its cell. Cells that differ only in spelling go in `twins`."""
         self.twins: dict[tuple[Kind, str], list[str | int | float]] = {}
         for kind in kinds:
-            self.cells.append((kind, phrases := {}))
+            phrases: dict[str, str | int | float] = {}
+            self.cells.append((kind, phrases))
             for cell in database.values(kind.table, kind.title):
                 if not isinstance(cell, bytes) and phrases.setdefault(phrase := _phrase(cell), cell) != cell:
                     self.twins.setdefault((kind, phrase), []).append(cell)

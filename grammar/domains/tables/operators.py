@@ -24,8 +24,8 @@ class Operator(NamedTuple):
     takes: tuple[tuple[str, ...], ...]
     """For each argument, the types that it may have."""
     function: Callable[..., Any]
-    shows: tuple[Kind | Measure, ...] = ()
-    """If every value that it gives is a cell of a table: the kinds or the measure of those cells."""
+    shows: Kind | Measure | None = None
+    """If every value that it gives is a cell of a table: the kind or the measure of those cells."""
     size: int = 1
     """How much its words must speak for it: more if it joins several ideas, and less if it often has no word."""
     sums_up: bool = False
@@ -54,7 +54,7 @@ def _giving(
     kind: Kind, does: str, function: Callable[..., Things], *takes: Any, size: int = 1
 ) -> tuple[str, Operator]:
     types = tuple(each if type(each) is tuple else (getattr(each, "name", each),) for each in takes)
-    return f"{kind.name}.{does}", Operator(kind.name, types, function, (kind,), size)
+    return f"{kind.name}.{does}", Operator(kind.name, types, function, kind, size)
 
 
 def _of_kind(kind: Kind) -> Named:
@@ -85,19 +85,19 @@ def _of_relation(relation: Relation) -> Named:
 def _of_measure(measure: Measure) -> Named:
     kind, name, amount = measure.kind, measure.name, queries.amount(measure)
     own, takes = f"#{kind.name}.{name}", ((kind.name,),)
-    yield f"{name}.of.{kind.name}", Operator(own, takes, partial(queries.values, amount), (measure,))
+    yield f"{name}.of.{kind.name}", Operator(own, takes, partial(queries.values, amount), measure)
     for word, function in _EXTREMES.items():
         yield _giving(kind, f"{word}.{name}", partial(queries.extreme, function, amount), kind)
         value = partial(queries.aggregate, function, amount)
-        yield f"{name}.{word}.{kind.name}", Operator(ANSWER, takes, value, (measure,), 3, True)
+        yield f"{name}.{word}.{kind.name}", Operator(ANSWER, takes, value, measure, 3, True)
     if measure.formula not in (DATE, "year") and kind.identity:
         yield (
             f"{name}.sum.{kind.name}",
-            Operator(ANSWER, takes, partial(queries.aggregate, "SUM", amount), (), 2, True),
+            Operator(ANSWER, takes, partial(queries.aggregate, "SUM", amount), None, 2, True),
         )
         yield (
             f"{name}.average.{kind.name}",
-            Operator(own, takes, partial(queries.aggregate, "AVG", amount), (), 2, True),
+            Operator(own, takes, partial(queries.aggregate, "AVG", amount), None, 2, True),
         )
     for word, sign in SIGNS.items():
         bounds = (NUMERAL,) * (measure.formula != DATE) + (kind.name, own) * (sign in "<>")

@@ -37,20 +37,8 @@ def crude_rules(language: Language, operators: Mapping[str, Operator], numbers: 
     unions: set[tuple[str, ...]] = set()
     for label, operator in operators.items():
         takes = [tuple(kinds) if types == (ANY_KIND,) else types for types in operator.takes]
-        if takes == [(NAME,)]:
-            shapes = _around([terminal_of(kinds[operator.gives])], needs_words=False)
-        else:
-            unions.update(types for types in takes if len(types) > 1)
-            items = ["|".join(types) for types in takes]
-            shapes = _around(list(map(_scoped, items)), needs_words=not label.endswith(".and"))
-            if len(items) == 1 and items[0] in kinds and not label.endswith(".not"):
-                # A set of everything needs no word of its own ("the cheapest"), nor does a join to a name.
-                productions.append(_rule(label, operator, (WORDS,), App(label, (f"{items[0]}.all",))))
-                if label.split(".")[1] in ("of", "with") and operator.gives in kinds:
-                    meaning = App(label, (App(f"{items[0]}.named", (Hole(0),)),))
-                    productions.append(_rule(label, operator, (terminal_of(kinds[items[0]]),), meaning, 2))
-        meaning = App(label, tuple(map(Hole, range(len(takes))))) if takes else label
-        productions += [_rule(label, operator, shape, meaning) for shape in shapes]
+        unions.update(types for types in takes if len(types) > 1)
+        productions += _rules_of(label, operator, ["|".join(types) for types in takes], kinds)
     tops = tuple(dict.fromkeys(operator.gives for operator in operators.values()))
     for name, types in [(START, tops), *((_scoped("|".join(t)), t) for t in sorted(unions))]:
         productions += [Production(name, (_scoped(each),), Hole(0)) for each in types]
@@ -61,19 +49,27 @@ def crude_rules(language: Language, operators: Mapping[str, Operator], numbers: 
     return Rules(productions, terminals, [*numbers.entries, *entries], numbers.ignored)
 
 
+def _rules_of(
+    label: str, operator: Operator, takes: list[str], kinds: Mapping[str, Kind]
+) -> Iterator[Production]:
+    def rule(items: Sequence[str], meaning: Term, constants: int = 1) -> Production:
+        cost = COST * constants + operator.size - 1
+        return Production(_scoped(operator.gives), tuple(items), meaning, name=label, priority=-cost)
+
+    does = label.partition(".")[2].partition(".")[0]
+    items = [terminal_of(kinds[operator.gives]) if each == NAME else _scoped(each) for each in takes]
+    for shape in _around(items, needs_words=does not in ("named", "and")):
+        yield rule(shape, App(label, tuple(map(Hole, range(len(takes))))) if takes else label)
+    if len(takes) == 1 and takes[0] in kinds and does != "not":
+        # A set of everything needs no word of its own ("the cheapest"), nor does a join to a name.
+        yield rule([WORDS], App(label, (f"{takes[0]}.all",)))
+        if does in ("of", "with") and operator.gives in kinds:
+            yield rule([terminal_of(kinds[takes[0]])], App(label, (App(f"{takes[0]}.named", (Hole(0),)),)), 2)
+
+
 def _scoped(type: str) -> str:
     """A type's category. The mark keeps a table called `start` or `number` apart from other categories."""
     return f"={type}"
-
-
-def _rule(label: str, operator: Operator, items: Sequence[str], meaning: Term, size: int = 1) -> Production:
-    return Production(
-        _scoped(operator.gives),
-        tuple(items),
-        meaning,
-        name=label,
-        priority=-COST * size - (operator.size - 1),
-    )
 
 
 def _around(items: Sequence[str], needs_words: bool, run: str = WORDS) -> Iterator[tuple[str, ...]]:
