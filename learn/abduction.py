@@ -10,9 +10,8 @@ from itertools import product
 
 from ..data.examples import Examples
 from ..grammar.errors import SemparseError
-from ..grammar.logic.quantifiers import COMPOUND, LOGICAL
-from ..grammar.logic.terms import App, Term, subterms
-from ..grammar.proof.axioms import CONVENTION, CONVENTIONS, EXCLUDES, IMPLIES, Axiom, by_conventions
+from ..grammar.logic.terms import Term
+from ..grammar.proof.axioms import CONVENTION, CONVENTIONS, EXCLUDES, IMPLIES, Axiom, by_conventions, words_of
 from ..grammar.proof.prover import ERROR, NO, UNKNOWN, YES, Problem
 from .entailment import Entailer, read_labels, split_premises
 
@@ -27,7 +26,7 @@ HARM = 2
 class _Pair:
     def __init__(self, readings: Sequence[Sequence[Term]], label: str, seconds: float) -> None:
         self.readings, self.label, self.seconds = readings, label, seconds
-        self.premise_words, self.hypothesis_words = _words(readings[:-1]), _words(readings[-1:])
+        self.premise_words, self.hypothesis_words = words_of(readings[:-1]), words_of(readings[-1:])
         self.words = self.premise_words | self.hypothesis_words
         self.verdicts: dict[Hashable, str] = {}
 
@@ -60,8 +59,8 @@ class _Pair:
             if 0 < len(targets) <= MAX_NEW_WORDS:
                 pairs = product(sources or self.words - targets, targets)
                 yield sorted(Axiom(IMPLIES, *pair) for pair in pairs)
-        if self.label == NO and list(map(len, sides)) == [1, 1]:
-            yield [Axiom(EXCLUDES, *sorted(sides[0] | sides[1]))]
+        if self.label == NO and len(sides[1]) == 1:
+            yield from ([Axiom(EXCLUDES, *sorted([word, *sides[1]]))] for word in sorted(sides[0]))
 
     def explanations(self, axioms: set[Axiom], support: Counter[Axiom]) -> Iterator[frozenset[Axiom]]:
         """Sets of guesses that complete the proof, and have none to spare. The least supported go first."""
@@ -114,8 +113,3 @@ def _parsed(entailer: Entailer, examples: Examples) -> list[_Pair]:
             "none of the pairs parses; `semparse evaluate -g english` shows why", examples.name
         )
     return pairs
-
-
-def _words(sentences: Sequence[Sequence[Term]]) -> set[str]:
-    parts = (part for readings in sentences for term in readings for part in subterms(term))
-    return {str(part.head) for part in parts if type(part) is App} - LOGICAL - {COMPOUND}

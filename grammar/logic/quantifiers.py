@@ -75,6 +75,18 @@ def is_modifier(term: App) -> bool:
     return not operator and bool(term.args) and type(term.args[0]) is App
 
 
+def is_modal(term: App) -> bool:
+    """Whether a call is about other worlds: `can(swim(x))`, or an attitude such as `want(x, swim(x))`."""
+    if term.head in POSSIBILITIES or term.head in NECESSITIES:
+        return True
+    return (
+        term.head not in LOGICAL
+        and len(term.args) > 1
+        and not is_modifier(term)
+        and type(term.args[-1]) is App
+    )
+
+
 def spread(term: App) -> App:
     """A modifier of "cut and peel" as a modifier of each."""
     if (

@@ -1,12 +1,13 @@
 """What a proof may assume beyond logic: relations between words, and conventions for reading sentences."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from typing import NamedTuple
 
-from ..logic.quantifiers import COMPOUND, body_of, is_modifier
+from ..logic.quantifiers import COMPOUND, LOGICAL, body_of, is_modifier
 from ..logic.terms import App, Lam, Term, subterms
 
 IMPLIES, EXCLUDES, CONVENTION = "implies", "excludes", "convention"
+SAME_SUBJECTS = "same-subjects"
 
 
 class Axiom(NamedTuple):
@@ -50,14 +51,16 @@ def _loose_attachment(term: App, prepositions: Container[Term]) -> Term:
 
 CONVENTIONS: dict[str, Callable[[App, Container[Term]], Term]] = {
     "plurals-are-some": _plurals_are_some,
-    "same-subjects": _same_subjects,
+    SAME_SUBJECTS: _same_subjects,
     "compounds-describe": _compounds_describe,
     "loose-attachment": _loose_attachment,
 }
 """Looser ways of reading, which suit descriptions of one scene. None is valid in general."""
 
 
-def by_conventions(sentences: Sequence[Sequence[Term]], axioms: Container[Axiom]) -> Sequence[Sequence[Term]]:
+def by_conventions(
+    sentences: Sequence[Sequence[Term]], axioms: Collection[Axiom]
+) -> Sequence[Sequence[Term]]:
     """Each sentence's readings, rewritten. Readings that become the same are merged."""
     rules = [rule for name, rule in CONVENTIONS.items() if Axiom(CONVENTION, name) in axioms]
     if not rules:
@@ -75,4 +78,30 @@ def by_conventions(sentences: Sequence[Sequence[Term]], axioms: Container[Axiom]
             return term
         return Lam(rewrite(term.body)) if type(term) is Lam else term
 
-    return [tuple(dict.fromkeys(map(rewrite, readings))) for readings in sentences]
+    *premises, hypothesis = [tuple(dict.fromkeys(map(rewrite, readings))) for readings in sentences]
+    if Axiom(CONVENTION, SAME_SUBJECTS) in axioms:
+        # Of one scene, "a man is sitting" denies that a man is standing, though it could be another man.
+        said = words_of([hypothesis])
+        others = {call.head for call in calls} - said
+        for _, *pair in sorted(axiom for axiom in axioms if axiom.relation == EXCLUDES):
+            for word, opposite in (pair, pair[::-1]):
+                if word in said and opposite in others:
+                    hypothesis = tuple(
+                        App("and", (term, App("not", (_swapped(term, word, opposite),))))
+                        for term in hypothesis
+                    )
+    return [*premises, hypothesis]
+
+
+def words_of(sentences: Sequence[Sequence[Term]]) -> set[str]:
+    """The predicates and modifiers in some sentences' readings."""
+    parts = (part for readings in sentences for term in readings for part in subterms(term))
+    return {str(part.head) for part in parts if type(part) is App} - LOGICAL - {COMPOUND}
+
+
+def _swapped(term: Term, word: str, other: str) -> Term:
+    if type(term) is App:
+        return App(
+            other if term.head == word else term.head, tuple(_swapped(arg, word, other) for arg in term.args)
+        )
+    return Lam(_swapped(term.body, word, other)) if type(term) is Lam else term

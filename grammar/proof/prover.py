@@ -7,9 +7,10 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from ..errors import SemparseError
+from ..logic.quantifiers import is_modal
 from ..logic.terms import App, Term, subterms
 from .axioms import EXCLUDES, Axiom, by_conventions
-from .translation import ACTUAL, Translation, is_modal
+from .translation import ACTUAL, Translation
 
 YES, NO, UNKNOWN, ERROR = "yes", "no", "unknown", "error"
 TIME_LIMIT = 5.0

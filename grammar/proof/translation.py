@@ -17,7 +17,6 @@ from ..logic.quantifiers import (
     CONNECTIVES,
     LARGEST_SPELLED,
     LOGICAL,
-    NECESSITIES,
     NONVERIDICAL,
     NUMERALS,
     POSSIBILITIES,
@@ -26,7 +25,7 @@ from ..logic.quantifiers import (
     body_of,
     bounds,
     first_order,
-    is_modifier,
+    is_modal,
     layers,
     spread,
 )
@@ -188,18 +187,6 @@ class Translation:
         """What a speaker takes for granted unless it is contradicted: that "the" and each name pick out one thing."""
         names = list(self.individuals.values())
         return [*self.unique, *([f"(distinct {' '.join(names)})"] if names[1:] else [])]
-
-
-def is_modal(term: App) -> bool:
-    """Whether a call is about other worlds: `can(swim(x))`, or an attitude such as `want(x, swim(x))`."""
-    if term.head in POSSIBILITIES or term.head in NECESSITIES:
-        return True
-    return (
-        term.head not in LOGICAL
-        and len(term.args) > 1
-        and not is_modifier(term)
-        and type(term.args[-1]) is App
-    )
 
 
 def _related(

@@ -244,13 +244,10 @@ class Scanner:
     def find_open_words(self, tokens: list[str], names: list[Name]) -> list[Name]:
         """The dictionary's readings of each word that the grammar, a lexicon or a number does not claim."""
         claimed = {name.start for name in names if name.end == name.start + 1}
-        free = [
-            "" if at in claimed or normal(word) in self.phrases else word for at, word in enumerate(tokens)
-        ]
-        cased = bool(tokens) and tokens[0][0].isupper()
+        claimed.update(place for place, token in enumerate(tokens) if normal(token) in self.phrases)
         return [
             Name(start, end, terminal, constant)
-            for start, end, (word_class, constant) in open_spans(free, cased)
+            for start, end, (word_class, constant) in open_spans(tokens, claimed)
             for terminal in self.classes.get(word_class, ())
         ]
 

@@ -6,8 +6,9 @@ dictionary is LemmInflect's. A word that it lacks may be of any class that its e
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from ..errors import SemparseError
 from ..logic.printing import show
@@ -64,16 +65,17 @@ def constant_for(phrase: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", normal(phrase))) or phrase
 
 
-def open_spans(tokens: Sequence[str], cased: bool) -> Iterator[tuple[int, int, Reading]]:
-    """The readings of the tokens that are not empty. A run of capitalised words may also be one name.
-
-    In a `cased` sentence, one that starts with a capital, a word without one is no name.
-    """
-    run = 0
-    for place, token in enumerate(tokens):
-        found = readings(token, place == 0, cased) if token else ()
+def open_spans(tokens: Sequence[str], closed: Container[int]) -> Iterator[tuple[int, int, Reading]]:
+    """The readings of each token whose place is not `closed`. A run of capitalised words may also be one name."""
+    cased, run = bool(tokens) and tokens[0][0].isupper(), 0
+    for place, (token, following) in enumerate(pairwise([*tokens, ""])):
+        found = () if place in closed else readings(token, place == 0, cased)
+        if (place == 0 or not cased) and {NAME, "plural"} <= {name for name, _ in found}:
+            # No capital tells "Niels" from "wugs", but the verb does: "Niels sleeps", and "wugs sleep".
+            wrong = "plural" if following.endswith("s") else NAME
+            found = tuple(reading for reading in found if reading[0] != wrong)
         yield from ((place, place + 1, reading) for reading in found)
-        run = run + 1 if token[:1].isupper() else 0
+        run = run + 1 if found and token[0].isupper() else 0
         for start in range(place - min(run, LONGEST_NAME) + 1, place):
             yield start, place + 1, (NAME, constant_for(" ".join(tokens[start : place + 1])))
 
@@ -93,7 +95,8 @@ def inflections(lemma: str, part: str) -> dict[str, tuple[str, ...]]:
 
 @lru_cache(maxsize=1 << 16)
 def readings(token: str, first: bool = True, cased: bool = False) -> tuple[Reading, ...]:
-    """What a token, as typed, may be. A capital says less about the `first` word of a sentence."""
+    """What a token, as typed, may be. A capital says less about the `first` word of a sentence, and in a `cased`
+    sentence, one that starts with a capital, an unknown word without one is no name."""
     from lemminflect import getAllLemmas
 
     word = normal(token)

@@ -12,11 +12,12 @@ from ...logic.quantifiers import (
     NUMERALS,
     body_of,
     bounds,
+    is_modal,
     is_modifier,
     layers,
     spread,
 )
-from ...logic.terms import App, Lam, Term, Text, Var
+from ...logic.terms import App, Lam, Term, Text, Var, subterms
 from ...syntax.wordclasses import constant_for, readings
 
 Fact = tuple[str, ...]
@@ -68,11 +69,7 @@ class World(Executor):
     def names_for(self, predicate: str) -> list[str]:
         if predicate in self.relations:
             return [predicate]
-        return (
-            ["person"]
-            if predicate == "somebody" and "person" in self.relations
-            else self.stated_as.get(predicate, [])
-        )
+        return self.stated_as.get("person" if predicate == "somebody" else predicate, [])
 
     def extension(self, predicate: str, arity: int) -> set[tuple[str, ...]]:
         """A fact also holds without its last arguments: who eats an apple, eats."""
@@ -198,4 +195,11 @@ class World(Executor):
 
     def key(self, expected: Any = None) -> Callable[[Term], Hashable | None]:
         """Parts are kept apart by their terms: most are functions, and a sentence's value says too little."""
-        return lambda term: term
+        return lambda term: None if any(map(self.is_hopeless, subterms(term))) else term
+
+    def is_hopeless(self, part: Term) -> bool:
+        """Whether no formula with this part has a truth value. Saves trying every parse of the rest."""
+        if type(part) is not App or (part.head in LOGICAL and part.head != "eq"):
+            return False
+        strangers = (arg for arg in part.args if type(arg) is str and constant_for(arg) not in self.spellings)
+        return is_modal(part) or any(strangers)

@@ -16,6 +16,7 @@ from semparse.grammar.proof.prover import Problem, TimedOut
         ("Every man is mortal. || Socrates is a man.", "Socrates is mortal.", "yes"),
         ("Cats like milk || Tom is a cat", "Tom likes milk", "yes"),
         ("Cats are sleeping || Tom is a cat", "Tom is sleeping", "unknown"),
+        ("Wugs glorp || Niels is a wug", "Niels glorps", "yes"),
         ("No bird barks", "A small bird barks", "no"),
         ("A dog is not barking", "A dog is barking", "unknown"),
         ("The dog is not barking", "A dog is barking", "no"),
@@ -81,6 +82,15 @@ def test_a_counter_model_makes_the_premises_true_and_the_hypothesis_false():
     situation = result.situations[0]
     world = World([*situation.facts, *(("thing", name) for name in situation.individuals)])
     assert [world.execute(readings[0]) for readings in result.readings] == [True, True, False]
+
+
+def test_opposites_contradict_only_of_one_scene():
+    readings = semparse.entail("A man is sitting on a bench", "A man is standing on a bench").readings
+    opposites, scene = Axiom("excludes", "sit", "stand"), Axiom("convention", "same-subjects")
+    assert [Problem(readings, axioms).verdict() for axioms in ({opposites}, {opposites, scene})] == [
+        "unknown",
+        "no",
+    ]
 
 
 def test_a_problem_with_only_infinite_models_times_out():
