@@ -16,20 +16,23 @@ from .grammar.grammar import Grammar
 from .grammar.syntax.scanner import Computed
 from .learn.linear import Linear
 from .learn.parser import Parser
+from .learn.reports import Progress
 
 _NUMBERS = "start: number\n%import numbers.number\n"
 
 
-def table_parser(path: StrPath, examples: Examples, lexicon: StrPath | None) -> Parser:
+def table_parser(path: StrPath, examples: Examples, lexicon: StrPath | None, progress: Progress) -> Parser:
     """An untrained parser whose grammar comes from the tables, and from what the answers show of them."""
     from .grammar.domains.tables.lexicon import grammar_entries, stated_thresholds
     from .grammar.syntax.desugar import load_rules
-    from .learn.discovery import discover
+    from .learn.discovery import discover, remarks
 
     entries = [] if lexicon is None else read_lexicon(lexicon)
     files = connect_executor(executor := TableExecutor(), path)
     language = executor.language
     discover(executor, [(row.utterance, row.denotation) for row in examples.rows if row.denotation])
+    for remark in remarks(executor):
+        progress.note(remark)
     language.filters += stated_thresholds(language, entries)
     try:
         entries = [each for entry in entries for each in grammar_entries(entry, language, executor.operators)]

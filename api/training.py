@@ -78,7 +78,7 @@ def train(
             raise SemparseError("--tables makes its own grammar; leave out -g and --world")
         from .tables import table_parser
 
-        untrained = table_parser(tables, examples, lexicon)
+        untrained = table_parser(tables, examples, lexicon, progress)
     elif grammar is None:
         rules = induce_rules(examples, settings.supervision, [] if lexicon is None else read_lexicon(lexicon))
         untrained = untrained_parser(rules, examples.name, executor, world)

@@ -6,7 +6,7 @@ Both only add constants to the language. Which words stand for them is then lear
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 from typing import NamedTuple
 
 from ..grammar.domains.tables import queries
@@ -48,6 +48,22 @@ def discover(executor: QueryExecutor, pairs: Sequence[tuple[str, str]]) -> None:
     language.measures += list(_derived(executor, questions))
     for measure in language.measures:
         language.filters += _thresholds(executor, measure, questions) if measure.formula != DATE else []
+
+
+def remarks(executor: QueryExecutor) -> Iterator[str]:
+    """What a user should check: the constants that were found, and columns of numbers that count as text."""
+    language = executor.language
+    found = [f"{m.kind.name}.{m.name}" for m in language.measures if len(m.columns) > 1]
+    found += [f"{m.kind.name}.{m.name} {sign} {value}" for m, sign, value in language.filters if sign != "="]
+    if found:
+        yield f"The answers imply: {', '.join(found)}."
+    for kind, phrases in executor.names.cells:
+        cells = Answer.of(islice(phrases.values(), LISTED_ROWS))
+        if cells.texts and len(cells.numbers) >= 3 * len(cells.texts):
+            yield (
+                f"The column {kind.title!r} of {kind.table!r} holds {min(cells.texts)!r} among its numbers, "
+                "so it is read as text and cannot be compared or summed."
+            )
 
 
 def _rows(executor: QueryExecutor, things: Things, what: str) -> list[tuple[object, ...]]:

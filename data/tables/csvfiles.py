@@ -5,8 +5,9 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import date
-from itertools import islice, zip_longest
+from contextlib import suppress
+from datetime import date, datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ _NUMBERS = {
     for point, group in (".,", ",.")
 }  # fmt: skip
 _DATE = re.compile(r"(\d{1,2}|\d{4})([/.-])(\d{1,2})\2(\d{4}|\d{1,2})(?:[ T]0?0:00(?::00)?)?", re.ASCII)
+_TOTAL = re.compile(r"\s*(?:grand )?totals?:?\s[^a-z]*\d[^a-z]*$", re.IGNORECASE)
+"""A last row that sums up the others, and would otherwise win every superlative."""
 
 Reading = dict[str, Any]
 """From each distinct cell of a column to its value."""
@@ -36,7 +39,7 @@ def read_table(path: Path) -> tuple[dict[str, str], Iterator[tuple[Any, ...]]]:
     separator = max(SEPARATORS, key=lambda each: _regularity(text[:100_000], each))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        rows = [row for row in reader if any(row)]
+        rows = list(map(tuple, filter(any, reader)))  # The garbage collector soon stops visiting tuples.
     except csv.Error as error:
         message = f"cannot be read as a table: {error}; look for a stray quote mark here or above"
         raise SemparseError(message, str(path), reader.line_num) from None
@@ -50,9 +53,12 @@ def read_table(path: Path) -> tuple[dict[str, str], Iterator[tuple[Any, ...]]]:
             f"put a cell that holds {separator!r} in double quotes",
             str(path),
         )
+    if len(rows) > first + 2 and _TOTAL.match(" ".join(rows[-1])):
+        rows.pop()
     columns: dict[str, Sequence[str]] = {}
-    for place, (header, *cells) in enumerate(zip_longest(*rows[first:], fillvalue=""), 1):
-        name = " ".join(header.split()) or f"column {place}"
+    for place, header in enumerate(rows[first]):
+        name = " ".join(header.split()) or f"column {place + 1}"
+        cells = [row[place] if place < len(row) else "" for row in islice(rows, first + 1, None)]
         if name.lower() in map(str.lower, columns):
             raise SemparseError(f"two columns are named {name!r}; rename one", str(path))
         if header.strip() or any(map(str.strip, cells)):
@@ -135,11 +141,14 @@ def _number(cell: str, point: str) -> int | float:
 
 
 def _date(cell: str, order: str) -> str:
-    if not (match := _DATE.fullmatch(cell)) or 4 not in (len(match[1]), len(match[4])):
-        raise ValueError(cell)
-    first, second, third = int(match[1]), int(match[3]), int(match[4])
-    if len(match[1]) == 4:
-        return date(first, second, third).isoformat()
-    return (
-        date(third, second, first) if order == "day first" or match[2] == "." else date(third, first, second)
-    ).isoformat()
+    if match := _DATE.fullmatch(cell):
+        first, second, third = int(match[1]), int(match[3]), int(match[4])
+        if len(match[1]) == 4:
+            return date(first, second, third).isoformat()
+        if len(match[4]) == 4:
+            day, month = (first, second) if order == "day first" or match[2] == "." else (second, first)
+            return date(third, month, day).isoformat()
+    for pattern in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+        with suppress(ValueError):
+            return datetime.strptime(" ".join(re.split(r"[-,. ]+", cell)), pattern).date().isoformat()
+    raise ValueError(cell)

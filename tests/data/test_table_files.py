@@ -25,6 +25,8 @@ def read(tmp_path):
     [
         CLEAN,
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN + "Total,1197.5,\n",
+        CLEAN.replace("2021-03-25", "25-Mar-2021").replace("2020-01-02", '"January 2, 2020"'),
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp1252"),
         "Sales report,,\n,,\n" + CLEAN + ",,\n\n",

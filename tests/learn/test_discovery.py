@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from semparse.grammar.domains.tables.executor import TableExecutor
-from semparse.learn.discovery import discover, roundest
+from semparse.learn.discovery import discover, remarks, roundest
 from semparse.tables import connect_executor
 
 RANDOM = Random(0)
@@ -52,6 +52,12 @@ def test_a_stated_number_or_a_whole_set_is_no_threshold(found):
 def test_a_ratio_is_found_from_the_answers(found):
     pairs = [(f"how dense is {name}", f"{mass / volume:.3f}") for name, _, mass, volume in CRATES[3:7]]
     assert found(pairs) == (["mass_per_volume"], [])
+
+
+def test_a_stray_word_among_numbers_is_pointed_out(write):
+    connect_executor(executor := TableExecutor(), write("t.csv", "name,mass\na,1\nb,2\nc,about 3\nd,4\n"))
+    (remark,) = remarks(executor)
+    assert "'mass' of 't' holds 'about 3'" in remark
 
 
 def test_a_plain_column_is_no_formula(found):

@@ -37,7 +37,7 @@ def operators_of(language: Language) -> dict[str, Operator]:
     groups = [
         *map(_of_kind, language.kinds),
         *map(_of_relation, language.relations),
-        *map(_of_measure, language.measures),
+        *(_of_measure(each, each.kind in language.wholes) for each in language.measures),
         *map(_of_filter, language.filters),
         *map(_of_whole, language.wholes),
     ]
@@ -82,10 +82,12 @@ def _of_relation(relation: Relation) -> Named:
         yield _giving(source, f"{word}.count.{counted}", test, NUMERAL, size=3)
 
 
-def _of_measure(measure: Measure) -> Named:
+def _of_measure(measure: Measure, is_single: bool) -> Named:
     kind, name, amount = measure.kind, measure.name, queries.amount(measure)
     own, takes = f"#{kind.name}.{name}", ((kind.name,),)
     yield f"{name}.of.{kind.name}", Operator(own, takes, partial(queries.values, amount), measure)
+    if is_single:
+        return
     for word, function in _EXTREMES.items():
         yield _giving(kind, f"{word}.{name}", partial(queries.extreme, function, amount), kind)
         value = partial(queries.aggregate, function, amount)

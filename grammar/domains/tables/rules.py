@@ -1,10 +1,9 @@
-"""The crude grammar of a language: any constant may take any words before, between or after its arguments.
+"""The crude grammar of a language: any constant may take any words around or between its arguments.
 
 Types alone decide what is possible. Which words mean what is left to the learner.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
 
 from ...errors import SemparseError
 from ...logic.terms import LIST, App, Hole, Term
@@ -16,8 +15,14 @@ MAX_PAIRS = 150_000
 """Pairs of a constant and one that may be its argument. Parsing time and the model's size grow with them."""
 COST = 4
 """What each constant takes off a reading's score before training, so that the search starts from short forms."""
-WORDS, FILLER, WORD = "(~words)", "(~_WORD+)", "_WORD"
-"""A run of words has one that is the constant's own, and any others are filler."""
+WORDS, WORD = "(~words)", "_WORD"
+_FROM_OWN, _FILLER = "(~words from its own)", "(~one of _WORD+)"
+_RUNS = {
+    WORDS: [(_FROM_OWN,), (_FILLER, WORDS)],
+    _FROM_OWN: [(WORD,), (_FROM_OWN, _FILLER)],
+    _FILLER: [(WORD,)],
+}
+"""A run of words has one that is the constant's own, amid filler. It grows a word at a time, which is cheap."""
 _NOTHING = App(LIST, ())
 
 
@@ -32,8 +37,7 @@ def crude_rules(language: Language, operators: Mapping[str, Operator], numbers: 
     productions = [
         p._replace(category=_scoped(NUMERAL)) if p.category == START else p for p in numbers.productions
     ]
-    productions += [Production(FILLER, items, _NOTHING) for items in [(WORD,), (FILLER, WORD)]]
-    productions += [Production(WORDS, items, _NOTHING) for items in _around([WORD], False, FILLER)]
+    productions += [Production(name, items, _NOTHING) for name, ways in _RUNS.items() for items in ways]
     unions: set[tuple[str, ...]] = set()
     for label, operator in operators.items():
         takes = [tuple(kinds) if types == (ANY_KIND,) else types for types in operator.takes]
@@ -58,7 +62,7 @@ def _rules_of(
 
     does = label.partition(".")[2].partition(".")[0]
     items = [terminal_of(kinds[operator.gives]) if each == NAME else _scoped(each) for each in takes]
-    for shape in _around(items, needs_words=does not in ("named", "and")):
+    for shape in _shapes(items, needs_words=does not in ("named", "and")):
         yield rule(shape, App(label, tuple(map(Hole, range(len(takes))))) if takes else label)
     if len(takes) == 1 and takes[0] in kinds and does != "not":
         # A set of everything needs no word of its own ("the cheapest"), nor does a join to a name.
@@ -72,14 +76,13 @@ def _scoped(type: str) -> str:
     return f"={type}"
 
 
-def _around(items: Sequence[str], needs_words: bool, run: str = WORDS) -> Iterator[tuple[str, ...]]:
-    """Each way to put runs of words in the gaps around some items."""
-    for runs in product([(), (run,)], repeat=len(items) + 1):
-        if any(runs) or (items and not needs_words):
-            yield (
-                *(each for gap, item in zip(runs, items, strict=False) for each in (*gap, item)),
-                *runs[-1],
-            )
+def _shapes(items: Sequence[str], needs_words: bool) -> list[tuple[str, ...]]:
+    """Where words may stand: around one argument, or between two, which take any words beyond them as filler."""
+    if len(items) == 1:
+        worded = [(WORDS, *items), (*items, WORDS), (WORDS, *items, WORDS)]
+    else:
+        worded = [(*items[:1], WORDS, *items[1:])]
+    return worded if needs_words else [tuple(items), *worded]
 
 
 def _check_size(operators: Mapping[str, Operator]) -> None:

@@ -2,6 +2,7 @@ from itertools import product
 
 import pytest
 
+from semparse import Progress
 from semparse.data.examples import read_examples
 from semparse.grammar.chart.chart import Chart, Counts
 from semparse.grammar.chart.guided import GuidedSearch, Outline
@@ -15,7 +16,7 @@ SHIPS = "name,port,crew\nArk,Oban,4\nBee,Oban,9\nCod,Oban,6\nDab,Wick,12\nEel,Wi
 @pytest.fixture
 def parser(write):
     return table_parser(
-        write("ships.csv", SHIPS), read_examples([{"utterance": "x", "denotation": "1"}]), None
+        write("ships.csv", SHIPS), read_examples([{"utterance": "x", "denotation": "1"}]), None, Progress()
     )
 
 
