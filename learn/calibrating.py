@@ -13,7 +13,7 @@ from .parser import Parser
 from .reports import Progress
 from .settings import Settings
 from .supervision import Target
-from .trainer import K, Trainer
+from .trainer import Trainer
 
 FOLDS = 5
 ENOUGH = 200
@@ -25,7 +25,7 @@ FEWEST_EXAMPLES = 25
 def calibrate(parser: Parser, targets: Sequence[Target], settings: Settings, progress: Progress) -> None:
     """Train again on parts of the data, and learn how those models' doubts about the rest bear out."""
     parser.calibrate(calibration := Calibration(_unknown_rate(targets)))
-    if len(targets) < FEWEST_EXAMPLES or K("NOCAL", 0) or any(target.form is None or target.searched for target in targets):
+    if len(targets) < FEWEST_EXAMPLES or any(target.form is None or target.searched for target in targets):
         return
     sample = [targets[n] for n in np.random.default_rng(settings.seed).permutation(len(targets))[:MOST_EXAMPLES]]
     doubts: list[Doubts] = []

@@ -28,8 +28,6 @@ ATTRIBUTES = ("word", "prefix", "suffix", "shape", "name", "pair", "bias")
 OWN_WORD, PREFIX, SUFFIX, SHAPE, IN_NAME, PAIR, BIAS = range(len(ATTRIBUTES))
 EDGE, UNKNOWN = 0, 1
 """The first two values of every attribute: beyond the sentence's ends, and never seen in training."""
-import os
-PL = int(os.environ.get("PL", 4))
 MAX_WEIGHTS = 24_000_000
 
 
@@ -80,12 +78,6 @@ NEAR_CONTEXT = [
     Template("word", -MAX_TOKENS, MAX_TOKENS, (0.0, 0.0, 0.0, 0.0, 0.1, 0.0)),
 ]
 """For answers alone, which say too little to learn much from a word's surroundings."""
-
-import os
-for _k, _v in os.environ.items():  # TUNING
-    if _k.startswith("R_"):
-        _, _t, _r = _k.split("_")
-        CONTEXT = [t._replace(rates=[x * (float(_v) if (_t == "ctx" and t.nearest or _t == t.attribute or _t == "all" or _t == "far" and t.farthest > t.nearest or _t == "bag" and t.farthest > 9) and (_r in ("all", ROLES[i]) or _r == "edge" and i > 3) else 1) for i, x in enumerate(t.rates)]) for t in CONTEXT]
 
 
 @lru_cache(maxsize=1 << 12)
@@ -236,7 +228,7 @@ def _spellings(token: str) -> tuple[str, str, str, str]:
         shape = re.sub(r"\d", "9", word)[:5]
     else:  # Lower case has no shape, so that a model trained on it ignores capitals.
         shape = "" if token == token.lower() else "AA" if token[1:] != token[1:].lower() else "Aa"
-    return word, word[:PL], word[-3:] if len(word) > 3 else "", shape
+    return word, word[:5], word[-3:] if len(word) > 3 else "", shape
 
 
 def _in_context(sentence: Sentence) -> tuple[list[str], list[str]]:

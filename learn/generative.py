@@ -17,12 +17,9 @@ from .features import ATTRIBUTES, UNKNOWN, fact_names
 from .kernels import FIRST_ROW
 from .linear import Linear
 from .supervision import Target
-import os
-def K(name, default): return type(default)(os.environ.get(name, default))
 
-
-STRENGTH = K("GEN", 0.5)
-SHARES = {"word": K("GW", 1.0), "prefix": K("GPRE", 0.0), "name": K("GNAME", 0.0)}
+STRENGTH = 0.5
+SHARES = {"word": 0.6, "prefix": 0.6, "name": 1.0}
 """How much of that strength each attribute of a token gets."""
 
 
@@ -39,7 +36,7 @@ def add_frequencies(linear: Linear, examples: Iterable[tuple[Target, Ints]]) -> 
                 np.add.at(table, attributes[:, ATTRIBUTES.index(name)], counts.tokens)
     for name, share in SHARES.items():
         _add_tokens(linear, name, tokens[name], STRENGTH * share)
-    _add_rules(linear, rules, STRENGTH * K("GR", 1.0))
+    _add_rules(linear, rules, STRENGTH)
 
 
 def _add_tokens(linear: Linear, attribute: str, counts: Floats, strength: float) -> None:
@@ -61,7 +58,7 @@ def _add_tokens(linear: Linear, attribute: str, counts: Floats, strength: float)
         table[:, linear.columns.index(f"{kind}:")] += strength * np.log(backoff / overall)[:-1]
         for number in numbers if attribute != "name" else ():
             own, column = counts[:, number], linear.columns.index(f"{kind}:{roles[number][1]}")
-            spare = K("GB2", 1.0) * np.minimum(own, 1).sum() + 1
+            spare = np.minimum(own, 1).sum() + 1
             table[:, column] += strength * np.log1p(own / (spare * backoff))[:-1]
             bias[column] += strength * np.log(spare / (own.sum() + spare))
 
@@ -83,9 +80,9 @@ def _add_rules(linear: Linear, counts: Floats, strength: float) -> None:
         seen[places[fact[1:3]], children[fact[3]]], allowed[places[fact[1:3]], children[fact[3]]] = uses[fact], 1
     soft = np.sqrt(seen) + 1e-3 * allowed
     down, up = soft / soft.sum(1, keepdims=True), (soft / soft.sum(0)).T
-    backoff = (down @ up @ down + K("GF", 0.1) / max(len(children), 1)) * allowed
+    backoff = (down @ up @ down + 0.1 / max(len(children), 1)) * allowed
     backoff /= backoff.sum(1, keepdims=True)
-    spare = K("GS", 1.0) * np.minimum(seen, 1).sum(1, keepdims=True) + 1
+    spare = np.minimum(seen, 1).sum(1, keepdims=True) + 1
     chances = (seen + spare * backoff) / (seen.sum(1, keepdims=True) + spare)
     for fact in pairs:
         linear.weights[features[names(fact)[0]]] += strength * np.log(chances[places[fact[1:3]], children[fact[3]]])
@@ -97,4 +94,4 @@ def _add_rules(linear: Linear, counts: Floats, strength: float) -> None:
         sizes[productions[int(fact[1])].category, fact[2]] += 1
     for fact in rules:
         group = productions[int(fact[1])].category, fact[2]
-        linear.weights[features[names(fact)[-1]]] += strength * K("GP", 1.0) * np.log((uses[fact] + 1 / sizes[group]) / (totals[group] + 1))
+        linear.weights[features[names(fact)[-1]]] += strength * np.log((uses[fact] + 1 / sizes[group]) / (totals[group] + 1))

@@ -1,6 +1,5 @@
 """One trainer for every kind of supervision: stochastic gradient descent on the latent hinge loss."""
 
-import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -23,19 +22,17 @@ from .reports import Progress
 from .settings import Settings
 from .supervision import Target
 
-
-def K(name, default):
-    return type(default)(os.environ.get(name, default))
-
-
 LECTURE_EPOCHS, LECTURE_ETA = 10, 0.1
-ETA = K("ETA", 0.5)
+ETA = 0.5
 SEARCH_EPOCHS, SEARCH_ETA = 2, 0.2
 """For targets that grow: the passes that only find forms, and a step small enough to stay unsure between them."""
 FAVOURED = 0.7
 """With a loss below this, an example's known forms have half of the probability, and no more are looked for."""
+WARM_EPOCHS = 110
+"""Divided by the square root of the number of examples."""
+HINGE_EPOCHS = 2
 PATIENCE = 3
-FD = K("FD", 0.0)
+DROPOUT = 0.25
 SETTLED = 1000
 """This many examples in a row with no loss end an epoch."""
 RESTART_EXAMPLES, MOST_RESTARTS = 200, 12
@@ -131,13 +128,13 @@ class Trainer:
         if settings.plain:
             warm, total = 0, settings.epochs or LECTURE_EPOCHS
         else:
-            warm = int(np.clip(round(K("WARM", 110.0) / max(count, 1) ** 0.5), 2, 20))
-            total = settings.epochs or warm + max(K("HINGE", 2), 1) + (0 if self.open else 10)
+            warm = int(np.clip(round(WARM_EPOCHS / max(count, 1) ** 0.5), 2, 20))
+            total = settings.epochs or warm + HINGE_EPOCHS + (0 if self.open else 10)
             warm = min(warm, total - (total + 3) // 4)
         best, best_accuracy, stale, previous = None, -1.0, 0, -1.0
         warm_loss = 0.0
         for number in range(total):
-            if (number == warm and not K("AVG", 0)) or (number <= 1) or not self.open:
+            if number <= 1 or not self.open:
                 self.optimizer.restart_average()
             figures = self.run_epoch(
                 number < warm, curriculum=self.epoch == 0 and self.searching and not settings.plain
@@ -188,7 +185,7 @@ class Trainer:
         )
         frequencies = np.bincount(self.attributes[:, OWN_WORD])[self.attributes[:, OWN_WORD]]
         self.dropping = (
-            K("DROP", 0.25) / (K("DROP", 0.25) + frequencies) if self.open and not settings.plain else None
+            DROPOUT / (DROPOUT + frequencies) if self.open and not settings.plain else None
         )
         if aligning and labels:
             self.start_from_alignment(labels)
@@ -204,9 +201,9 @@ class Trainer:
             sentences.append(own[own[:, IN_NAME] < 0, OWN_WORD].tolist())
             meanings.append([numbers[part] for part in subterms(target.form or "") if part in numbers])
         prior = resemblance(words, labels)
-        counts = align(sentences, meanings, K("APRIOR", 2.0) * prior)
+        counts = align(sentences, meanings, 2.0 * prior)
         frequencies = np.bincount([word for sentence in sentences for word in sentence], minlength=len(words))
-        strength = K("ALIGN", 3.0) * counts / (frequencies[:, None] + 1.0) + K("NAME", 2.0) * prior
+        strength = 3.0 * counts / (frequencies[:, None] + 1.0) + 2.0 * prior
         columns = [self.linear.columns.index(f"{WORD}:{label}") for label in labels]
         self.linear.table[: len(words), columns] = np.where(strength > 0.05, strength, 0)
 
@@ -220,16 +217,15 @@ class Trainer:
                 own = own.copy()
                 own[dropped, OWN_WORD], own[dropped, PAIR] = UNKNOWN, -1
                 own[:-1][dropped[1:], PAIR] = -1
-            if FD:
-                own = np.where(self.random.random(own.shape) < FD, -1, own).astype(np.int32)
         return own
 
     def run_epoch(self, warm: bool, curriculum: bool) -> Figures:
         order = [self.targets[place] for place in self.random.permutation(len(self.targets))]
         if curriculum:  # A search succeeds on short sentences first, and they then guide it on longer ones.
             order.sort(key=lambda target: len(target.sentence.tokens))
-        effort = max(50, 100_000 // max(len(order), 1))
-        total, right, seen, streak, unreachable = 0.0, 0, 0, 0, list(self.never)
+        effort = int(np.clip(100_000 // max(len(order), 1), 50, 2000))
+        total, right, seen, streak = 0.0, 0, 0, 0
+        unreachable = dict.fromkeys(self.unreachable)  # An epoch that ends early keeps what the last one found.
         self.progress.start(f"epoch {self.epoch + 1}", len(order))
         for target in order:
             attributes = self.attributes_of(target, dropout=True)
@@ -242,14 +238,15 @@ class Trainer:
             )
             self.progress.advance(1)
             if outcome is None:
-                unreachable.append(target)
+                unreachable[target] = None
                 continue
+            unreachable.pop(target, None)
             (self.settled.add if outcome.loss < FAVOURED else self.settled.discard)(target)
             if outcome.loss > 0:
                 self.optimizer.step(attributes, counts)
             self.optimizer.time += 1
             total, right, seen = total + outcome.loss, right + outcome.right, seen + 1
-            streak = 0 if outcome.loss > (0.05 if warm else 0) or curriculum else streak + 1
+            streak = 0 if outcome.loss > (0.05 if warm else 0) or curriculum or self.epoch == 0 else streak + 1
             if streak == SETTLED and not (self.settings.plain or self.settings.epochs):
                 break
-        return Figures(total / max(seen, 1), right / max(seen, 1), unreachable)
+        return Figures(total / max(seen, 1), right / max(seen, 1), list(unreachable))

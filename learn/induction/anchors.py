@@ -7,11 +7,10 @@ import numpy as np
 
 from ...grammar.logic.scope import RISE
 from ..alignment import align, resemblance
-from ..trainer import K
-from .grounding import Kind, Node, Pair
+from .grounding import Kind, Node, Pair, Span
 
 SAMPLE = 5000
-SURE = K("SURE", 0.25)
+SURE = 0.25
 """A word is linked to a label if at least this share of its uses account for that label."""
 MOST_CALLS = 2
 """How many calls a lifted operator may rise over."""
@@ -19,33 +18,46 @@ MOST_CALLS = 2
 
 def find_anchors(pairs: Sequence[Pair]) -> Mapping[str, list[str]]:
     """Give a span to each call that a word clearly stands for. Returns each label's words, commonest first."""
-    free = [pair.free() for pair in pairs]
     calls = [[node for node in pair.nodes if node.kind is Kind.CALL] for pair in pairs]
-    spoken = [[pair.words[place] for place in places] for pair, places in zip(pairs, free, strict=True)]
-    step = -(-len(pairs) // SAMPLE)
-    uses = Counter(word for words in spoken[::step] for word in words)
-    words = {word: number for number, word in enumerate(uses)}
-    labels = {label: number for number, label in enumerate(dict.fromkeys(n.label for each in calls for n in each))}
-    prior = resemblance(list(words), list(labels))
-    counts = align(
-        [[words[word] for word in sentence] for sentence in spoken[::step]],
-        [[labels[node.label] for node in nodes] for nodes in calls[::step]],
-        2 * prior,
-    )
-    spread = Counter(label for nodes in calls for label in {node.label for node in nodes})
-    telling = np.array([spread[label] < 0.95 * len(pairs) for label in labels])  # One in every form goes with any word.
-    strength = (telling * counts / (np.array(list(uses.values()), float)[:, None] + 0.5) + 0.3 * prior).tolist()
+    labels = {label: n for n, label in enumerate(dict.fromkeys(node.label for each in calls for node in each))}
+    meanings = [[labels[node.label] for node in nodes] for nodes in calls]
+    singles = [{(place, place + 1): pair.words[place] for place in pair.free()} for pair in pairs]
+    doubles = [
+        {(start, end + 1): f"{word} {after}" for (start, end), word in each.items() if (after := each.get((end, end + 1)))}
+        for each in singles
+    ]
+    strengths = _strengths(singles, meanings, list(labels))
+    for phrase, strength in _strengths(doubles, meanings, list(labels), least=3).items():
+        # Two words are an anchor only where they say clearly more than either does: "how many".
+        if (parts := [strengths.get(word) for word in phrase.split()]) and all(parts):
+            strengths[phrase] = [both * (both > max(a, b) + 0.2) for both, a, b in zip(strength, *parts, strict=True)]
     linked: dict[str, Counter[str]] = defaultdict(Counter)
-    for pair, places, nodes in zip(pairs, free, calls, strict=True):
-        rows = [(place, strength[words[pair.words[place]]]) for place in places if pair.words[place] in words]
-        options = [(row[labels[node.label]], place, node) for node in nodes for place, row in rows]
-        taken = set()
-        for _, place, node in sorted((each for each in options if each[0] >= SURE), key=lambda each: -each[0]):
-            if node.span is None and place not in taken:
-                node.span = place, place + 1
-                taken.add(place)
-                linked[node.label][pair.words[place]] += 1
-    return {label: [word for word, _ in counter.most_common()] for label, counter in linked.items()}
+    for nodes, *spans in zip(calls, singles, doubles, strict=True):
+        known = [(span, phrase) for each in spans for span, phrase in each.items() if phrase in strengths]
+        options = [(strengths[phrase][labels[node.label]], span, phrase, node) for node in nodes for span, phrase in known]
+        taken: set[int] = set()
+        for _, span, phrase, node in sorted((each for each in options if each[0] >= SURE), key=lambda each: -each[0]):
+            if node.span is None and taken.isdisjoint(range(*span)):
+                node.span = span
+                taken.update(range(*span))
+                linked[node.label][phrase] += 1
+    return {label: [phrase for phrase, _ in counter.most_common()] for label, counter in linked.items()}
+
+
+def _strengths(
+    sentences: Sequence[Mapping[Span, str]], meanings: Sequence[list[int]], labels: Sequence[str], least: int = 1
+) -> dict[str, list[float]]:
+    """For each phrase that is used `least` times, the share of its uses that account for each label."""
+    step = -(-len(sentences) // SAMPLE)
+    uses = Counter(phrase for each in sentences[::step] for phrase in each.values())
+    numbers = {phrase: n for n, phrase in enumerate(phrase for phrase, count in uses.items() if count >= least)}
+    prior = resemblance([phrase if " " not in phrase else "" for phrase in numbers], labels)
+    numbered = [[numbers[phrase] for phrase in each.values() if phrase in numbers] for each in sentences[::step]]
+    counts = align(numbered, meanings[::step], 2 * prior)
+    spread = np.bincount([label for each in meanings for label in set(each)], minlength=len(labels))
+    counts *= spread < 0.95 * len(meanings)  # A label that is in every form goes with any word.
+    shares = counts / (np.array([uses[phrase] for phrase in numbers], float)[:, None] + 0.5) + 0.3 * prior
+    return dict(zip(numbers, shares.tolist(), strict=True))
 
 
 def find_lifts(pairs: Sequence[Pair]) -> list[str]:
@@ -58,7 +70,7 @@ def find_lifts(pairs: Sequence[Pair]) -> list[str]:
                 uses[node.label] += 1
                 if calls := _depth_of(node.span[0], node.children[0], labels):
                     lifts[node.label + RISE * calls] += 1
-    return sorted(name for name, count in lifts.items() if count >= max(2, K("LIFT", 0.1) * uses[name.rstrip(RISE)]))
+    return sorted(name for name, count in lifts.items() if count >= max(2, 0.1 * uses[name.rstrip(RISE)]))
 
 
 def _depth_of(place: int, node: Node, labels: Counter[str]) -> int:

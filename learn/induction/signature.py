@@ -9,7 +9,6 @@ from typing import NamedTuple
 from ...grammar.logic.meanings import GROUPED, SORTED, arrange, kind_of
 from ...grammar.logic.printing import show
 from ...grammar.logic.terms import App, Hole, Lam, Term, Text
-from ..trainer import K
 from .grounding import ROOT, Kind, Node, Pair
 
 Slot = tuple[str, int]
@@ -225,13 +224,10 @@ def _fill(filling: Filling, node: Node, pair: Pair) -> None:
 def _infer_types(slots: dict[Slot, Filling]) -> None:
     """Labels that fill one slot are of one type, and a slot takes every label of its types."""
     types: dict[str, set[str]] = {}
-    for slot, filling in slots.items():
-        if slot != ROOT or len(slots[ROOT].labels) > K("ROOTT", 0):
-            joined = set(filling.labels).union(*(types.get(label, ()) for label in filling.labels))
-            types |= dict.fromkeys(joined, joined)
+    for filling in slots.values():
+        joined = set(filling.labels).union(*(types.get(label, ()) for label in filling.labels))
+        types |= dict.fromkeys(joined, joined)
     for (_, position), filling in slots.items():
         closed = position == ANY_POSITION or (len(filling.labels) == 1 and filling.labels.total() >= 50)
         others = [] if closed else [types.get(label, ()) for label in filling.labels]
-        if filling.labels and not closed and K("OPEN", 0):
-            others.append(max(types.values(), key=len))
         filling.allowed = sorted(set(filling.labels).union(*others))

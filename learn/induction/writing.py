@@ -10,7 +10,6 @@ from ...grammar.logic.printing import show
 from ...grammar.logic.scope import RISE
 from ...grammar.logic.terms import App, Copy, Hole, Splice, Term
 from ...grammar.syntax.scanner import terminal_name
-from ..trainer import K
 from .grounding import ROOT, Kind
 from .signature import ANY_POSITION, Filling, Frame, Predicate, Signature, Slot, substituted
 
@@ -134,7 +133,7 @@ class _Writer:
 
     def word(self, label: str) -> str:
         name = self.name((label, "word"), f"{label}_word")
-        listed = " | ".join(map(_literal, self.words.get(label, ())[: K("MW", MOST_WORDS)]))
+        listed = " | ".join(map(_literal, self.words.get(label, ())[: MOST_WORDS]))
         self.sections["Lexicon"][name] = [([f"({listed}) | _ANY" if listed else "_ANY"], label)]
         return name
 
@@ -165,7 +164,7 @@ class _Writer:
         slots = [self.signature.slots.get(each) if isinstance(each, tuple) else None for each in frame.arguments]
         if all(filling and not filling.labels for filling in slots):  # Its arguments are plain values.
             return [None, *(sorted(set(befores) - {-1}) if share >= 0.8 else ())]
-        wordless = [None] if size > 1 or 1 - share >= K("WL", 0.1) else []
+        wordless = [None] if size > 1 or 1 - share >= 0.1 else []
         return [*wordless, *(range(size + 1) if size <= 2 and len(predicate.frames) <= 6 else sorted(set(befores) - {-1}))]
 
     def saying(self, label: str, frame: Frame, place: int | None) -> Alternative:
