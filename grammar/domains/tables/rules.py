@@ -17,7 +17,7 @@ COST = 4
 """What each constant takes off a reading's score before training, so that the search starts from short forms."""
 WORDS, WORD = "(~words)", "_WORD"
 _FROM_OWN, _FILLER = "(~words from its own)", "(~one of _WORD+)"
-_RUNS = {
+_RUNS: dict[str, list[tuple[str, ...]]] = {
     WORDS: [(_FROM_OWN,), (_FILLER, WORDS)],
     _FROM_OWN: [(WORD,), (_FROM_OWN, _FILLER)],
     _FILLER: [(WORD,)],
