@@ -28,7 +28,7 @@ def read_grammar(name: StrPath) -> tuple[Rules, str | None]:
 
     bundled, executor = domains.bundled_grammars(), None
     if isinstance(name, str) and name in bundled and not os.path.isfile(name):
-        name, executor = bundled[name], bundled[name].parent.name
+        executor, name = bundled[name].parent.name, bundled[name]
     elif name != "-" and not os.path.exists(name):
         raise SemparseError(
             f"there is no such file; the bundled grammars are {', '.join(bundled)}", os.fspath(name)

@@ -9,7 +9,7 @@ class SemparseError(Exception):
         self.message, self.path, self.line = message, path, line
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.path, self.line and f"line {self.line}"]))
+        place = ", ".join(filter(None, [self.path, f"line {self.line}" if self.line else None]))
         return f"{place}: {self.message}" if place else self.message
 
     def at(self, path: str | None, line: int | None = None) -> "SemparseError":

@@ -80,9 +80,8 @@ class Executor:
         if isinstance(value, bool) or isinstance(expected, bool):
             return value is expected
         if isinstance(value, Real) and isinstance(expected, Real):
-            return value == expected or (
-                (type(expected) is not int or type(value) is float) and _close(value, expected)
-            )
+            exact = isinstance(value, Rational) and isinstance(expected, Rational)
+            return bool(value == expected) or (not exact and _close(value, expected))
         if isinstance(value, set | frozenset):
             expected = set(
                 map(freeze, expected if isinstance(expected, list | set | frozenset) else [expected])

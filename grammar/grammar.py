@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import combinations
 
 import numpy as np
 
@@ -127,7 +128,7 @@ class _Values:
             chart = Chart(grammar.tables, grammar.unweighted(len(part)), batch.hits)
             search = Search(chart, grammar.reader, batch.sentences[0], NUMERALS.key(), np.inf)
             root = search.root[0]
-            for start, end in [(start, end) for end in range(len(part) + 1) for start in range(end)]:
+            for start, end in combinations(range(len(part) + 1), 2):
                 if chart.has(root, start, end) and (item := search.item((root, start, end), 0, np.inf)):
                     found += [(first + start, first + end, term) for term in _numeral(item.term)]
         return found

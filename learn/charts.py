@@ -68,7 +68,8 @@ class Charts:
 
     @cached_property
     def unknown(self) -> NDArray[np.bool_]:
-        return np.logical_and(self.attributes[:, OWN_WORD] == UNKNOWN, self.attributes[:, IN_NAME] < 0)
+        unknown: NDArray[np.bool_] = np.logical_and(self.attributes[:, OWN_WORD] == UNKNOWN, self.attributes[:, IN_NAME] < 0)
+        return unknown
 
     @cached_property
     def tempered(self) -> Scores:

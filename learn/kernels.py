@@ -23,7 +23,7 @@ SQUARES, LAG = 0, 1
 def _row(attributes: Ints, layout: Ints, template: int, place: int) -> int:
     """The row that the token at a place selects, or -1. Just beyond either end, it is the edge's."""
     value = attributes[place, layout[template, ATTRIBUTE]] if 0 <= place < len(attributes) else 0
-    return layout[template, FIRST_ROW] + value if value >= 0 else -1  # type: ignore[no-any-return]
+    return layout[template, FIRST_ROW] + value if value >= 0 else -1
 
 
 @Kernel
@@ -120,6 +120,6 @@ def step(
             first = max(place - layout[template, FARTHEST], 0)
             stop = min(place - layout[template, NEAREST] + 1, length)
             if row >= 0 and first < stop:
-                for column in moving:
-                    gradient = before[column, stop] - before[column, first]
-                    move(features + row * columns + column, gradient, rates[template, column])
+                for moved in moving:
+                    gradient = before[moved, stop] - before[moved, first]
+                    move(features + row * columns + int(moved), gradient, rates[template, moved])

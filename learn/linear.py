@@ -158,10 +158,10 @@ class Optimizer:
         linear = self.linear
         expect_work(len(linear.rule_parts) + counts.tokens.size)
         kernels.step(
-            *(self.weights, self.history, float(self.time), self.eta, self.adaptive),
-            *(counts.weights, linear.rule_parts, self.rule_rates),
-            *(counts.tokens, linear.role_parts, self.rates, attributes, linear.layout),
-        )
+            self.weights, self.history, float(self.time), self.eta, self.adaptive,
+            counts.weights, linear.rule_parts, self.rule_rates,
+            counts.tokens, linear.role_parts, self.rates, attributes, linear.layout,
+        )  # fmt: skip
 
     def average(self) -> Weights:
         """The mean of the weights since `restart_average`."""

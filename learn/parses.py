@@ -78,7 +78,8 @@ class Parse:
         if self._confidence is None:
             self._confidence, better, left = parser.calibration.confidence(self.doubts()), self.outranked_by, 1.0
             while better is not None:
-                better, left = better.outranked_by, left - (better.confidence or 0)
+                left -= better.confidence or 0
+                better = better.outranked_by
             self._confidence = max(min(self._confidence, left), 0.0)
         return self._confidence
 

@@ -113,7 +113,7 @@ class Trainer:
         for _ in range(SEARCH_EPOCHS):
             figures = self.run_epoch(warm=True, curriculum=self.epoch == 0)
             self.epoch += 1
-            report = {"loss": figures.loss, "objective": "search", "accuracy": figures.accuracy}
+            report: dict[str, float | str] = {"loss": figures.loss, "objective": "search", "accuracy": figures.accuracy}
             self.progress.epoch(self.epoch, report | {"unreachable": len(figures.unreachable)})
         found = [target for target in self.targets if target.fixed and not target.trivial]
         self.guesses = [best_guess(self.linear, target, self.attributes_of(target)) for target in found]
@@ -141,7 +141,7 @@ class Trainer:
             )
             self.epoch += 1
             warm_loss += figures.loss if 1 < number < warm else 0
-            report = {"loss": figures.loss, "objective": "likelihood" if number < warm else "hinge"}
+            report: dict[str, float | str] = {"loss": figures.loss, "objective": "likelihood" if number < warm else "hinge"}
             report |= {"accuracy": figures.accuracy, "unreachable": len(figures.unreachable)}
             accuracy = figures.accuracy
             if self.judge:

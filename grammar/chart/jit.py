@@ -41,6 +41,6 @@ class Kernel(Generic[P, R]):
             from numba.extending import register_jitable
 
             while _helpers:
-                register_jitable(error_model="numpy")(_helpers.pop())  # type: ignore[no-untyped-call]
+                register_jitable(error_model="numpy")(_helpers.pop())
             self.compiled = njit(cache=True, error_model="numpy")(self.function)
         return self.compiled(*args, **kwargs)

@@ -45,6 +45,8 @@ from .jit import Kernel, helper
 # Columns of `steps`. A terminal's STEP_RULE is -2 less its lexicon entry: -1 if it has none.
 STEP_RULE, STEP_START, STEP_END, STEP_SYMBOL, STEP_WEIGHT = 0, 1, 2, 3, 4
 MAX_EXPONENT = 200.0
+INDEX = 0x7FFFFFFF
+"""Masking an index tells the compiler that it is not negative, which spares a test in the inner loops."""
 
 
 @helper
@@ -107,9 +109,9 @@ def _inside(
         while first_hit > 0 and hits[first_hit - 1, HIT_START] == start:
             first_hit -= 1
         for end in range(start + 1, length + 1):
-            cell = cell_of(start, end)
+            row = chart[cell_of(start, end)]
             for symbol in range(count):
-                chart[cell, symbol] = zero
+                row[symbol] = zero
             scale = -math.inf
             for split in range(start + 1, end):
                 scale = max(scale, chart[cell_of(start, split), count] + chart[cell_of(split, end), count])
@@ -121,17 +123,15 @@ def _inside(
                 gap = chart[left_cell, count] + chart[right_cell, count] - scale
                 if gap == -math.inf:
                     continue
-                rescale = _lift(gap, summing)
+                rescale, left_row, right_row = _lift(gap, summing), chart[left_cell], chart[right_cell]
                 for place in range(left_counts[split]):
-                    left = lefts[split, place]
+                    left = lefts[split, place] & INDEX
                     stop = symbols[left + 1, FIRST_UNARY] if end - split == 1 else symbols[left, FIRST_NARROW]
-                    value = _times(chart[left_cell, left], rescale, summing)
-                    for rule in range(symbols[left, FIRST_BINARY], stop):
-                        both = _times(value, chart[right_cell, rules[rule, RIGHT]], summing)
-                        parent, weight = rules[rule, PARENT], weights[rules[rule, WEIGHT]]
-                        chart[cell, parent] = _plus(
-                            chart[cell, parent], _times(both, weight, summing), summing
-                        )
+                    value = _times(left_row[left], rescale, summing)
+                    for rule in range(symbols[left, FIRST_BINARY] & INDEX, stop):
+                        both = _times(value, right_row[rules[rule, RIGHT] & INDEX], summing)
+                        parent, weight = rules[rule, PARENT] & INDEX, weights[rules[rule, WEIGHT] & INDEX]
+                        row[parent] = _plus(row[parent], _times(both, weight, summing), summing)
 
             for hit in range(first_hit, last_hit):
                 if hits[hit, HIT_END] == end:
@@ -141,31 +141,31 @@ def _inside(
                             value = _lift(
                                 _words_score(tokens, start, end, symbols[leaf, ROLE]) - scale, summing
                             )
-                            chart[cell, leaf] = _plus(chart[cell, leaf], value, summing)
+                            row[leaf] = _plus(row[leaf], value, summing)
                         leaf += 1
 
             # Symbols are numbered children first, so each is final when the loop reaches it.
             found, largest = 0, zero
             for symbol in range(count):
-                value = chart[cell, symbol]
+                value = row[symbol]
                 if value == zero:
                     continue
                 only_start, only_end = symbols[symbol, START], symbols[symbol, END]
                 if (only_start >= 0 and only_start != start) or (
                     only_end != -1 and end != (length if only_end == AT_END else only_end)
                 ):
-                    chart[cell, symbol] = zero
+                    row[symbol] = zero
                     continue
                 edges = symbols[symbol, EDGES]
                 if edges >= 0:
                     value = _times(
                         value, _lift(tokens[start, edges] + tokens[end - 1, edges + 1], summing), summing
                     )
-                    chart[cell, symbol] = value
+                    row[symbol] = value
                 largest = max(largest, value)
-                for rule in range(symbols[symbol, FIRST_UNARY], symbols[symbol, FIRST_BINARY]):
-                    parent, weight = rules[rule, PARENT], weights[rules[rule, WEIGHT]]
-                    chart[cell, parent] = _plus(chart[cell, parent], _times(value, weight, summing), summing)
+                for rule in range(symbols[symbol, FIRST_UNARY] & INDEX, symbols[symbol, FIRST_BINARY]):
+                    parent, weight = rules[rule, PARENT] & INDEX, weights[rules[rule, WEIGHT] & INDEX]
+                    row[parent] = _plus(row[parent], _times(value, weight, summing), summing)
                 if symbols[symbol, FIRST_BINARY] < symbols[symbol + 1, FIRST_UNARY]:
                     lefts[end, found] = symbol
                     found += 1
@@ -175,9 +175,9 @@ def _inside(
                 scale = -math.inf
             elif summing and not 1e-20 < largest < 1e20:
                 for symbol in range(count):
-                    chart[cell, symbol] /= largest
+                    row[symbol] /= largest
                 scale += math.log(largest)
-            chart[cell, count] = scale
+            row[count] = scale
         last_hit = first_hit
     if length == 0 or chart[cell_of(0, length), count - 1] == zero:
         return -math.inf
@@ -263,6 +263,7 @@ def _backtrace(
 ) -> tuple[Ints, int]:
     """Append the best derivation to `steps`, which may have to grow."""
     length, first = len(tokens), used
+    summing = length < 0  # False, but not as a literal, for which numba would compile `_edges` once more.
     room = _room(symbols, length, len(hits))
     edges, values = np.empty((room, 2), np.int32), np.empty(room)
     stack = [(len(symbols) - 2, length - length, length)]
@@ -271,8 +272,8 @@ def _backtrace(
         best = 0
         for edge in range(
             _edges(
-                symbols, rules, weights, tokens, hits, chart, np.bool_(0), symbol, start, end, edges, values
-            )  # type: ignore[arg-type]
+                symbols, rules, weights, tokens, hits, chart, summing, symbol, start, end, edges, values
+            )
         ):
             if values[edge] > values[best] + 1e-9:
                 best = edge
@@ -320,15 +321,17 @@ def outside(
     `negligible` is not followed, which makes this much faster than the inside pass once the model is sharp.
     """
     length, count = len(tokens), len(symbols) - 1
+    summing = length > 0  # True; see `_backtrace`.
     room = _room(symbols, length, len(hits))
     edges, values = np.empty((room, 2), np.int32), np.empty(room)
     shares = np.zeros((cell_of(0, length + 1), count))
-    shares[cell_of(0, length), count - 1] = 1.0
+    reached = np.zeros(len(shares))  # The total share that each cell was given.
+    shares[cell_of(0, length), count - 1] = reached[cell_of(0, length)] = 1.0
     for start in range(length):
         for end in range(length, start, -1):
             cell = cell_of(start, end)
-            for symbol in range(count - 1, -1, -1):
-                share = shares[cell, symbol]
+            for symbol in range(count - 1 if reached[cell] > negligible else -1, -1, -1):
+                share = shares[cell, symbol & INDEX]
                 if share <= negligible:
                     continue
                 _count(symbols, symbol, start, end, amount * share, token_counts)
@@ -341,12 +344,12 @@ def outside(
                     tokens,
                     hits,
                     chart,
-                    np.bool_(1),
+                    summing,
                     symbol,
                     start,
                     end,
                     edges,
-                    values,  # type: ignore[arg-type]
+                    values,
                 )
                 total = 0.0
                 for edge in range(found):
@@ -357,6 +360,8 @@ def outside(
                     shares[cell_of(start, split), rules[rule, LEFT]] += part
                     if split < end:
                         shares[cell_of(split, end), rules[rule, RIGHT]] += part
+                        reached[cell_of(start, split)] += part
+                        reached[cell_of(split, end)] += part
 
 
 @Kernel

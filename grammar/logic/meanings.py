@@ -121,7 +121,7 @@ def _match(pattern: Term, target: Target, found: _Bindings) -> Iterator[_Binding
     elif type(target) is Bag:
         if pattern.head == LIST:
             yield from _match_bag(pattern.args, target, found)
-    elif pattern.head == SCOPE and not isinstance(target, AnyCase):
+    elif pattern.head == SCOPE and not isinstance(target, AnyCase | Bag):
         for placing in placings(target, pattern.args[1:]):
             yield from _match(pattern.args[0], placing, found)
     elif type(target) is App:

@@ -194,7 +194,8 @@ class _Expander:
     def add(self, details: Production, items: Sequence[Item], meaning: Term) -> None:
         """Add a production whose meaning numbers all of its items, as users do."""
         used = set(subterms(meaning))
-        symbols, renumbered = [], {}
+        symbols: list[str] = []
+        renumbered: dict[int, int] = {}
         for position, item in enumerate(items):
             if Copy(position) in used:
                 if Hole(position) in used:

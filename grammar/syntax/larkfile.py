@@ -96,7 +96,7 @@ def read_lark(text: str, path: str, read_file: Callable[[Path], str]) -> LarkFil
         raise FileNotFoundError(name)
 
     try:
-        grammar, _ = load_grammar(_mark(text, path, comments), path, [load_import], False)
+        grammar, _ = load_grammar(_mark(text, path, comments), path, [load_import], False)  # type: ignore[no-untyped-call]
         converter = _Converter(comments)
         for name, (tree, _) in grammar.term_defs:
             converter.terminals[str(name)] = _terminal(tree) if tree else Terminal()
@@ -228,7 +228,7 @@ def _explain(error: Exception, sources: Mapping[str, str], path: str) -> Sempars
         return _placed(f"the regex '{error.pattern!s}' is not valid: {error.msg}", sources, path)
     if place := re.search(r",? at line (\d+),? col(?:umn)? (\d+)", message):
         # Lark does not always name the file, but it stops in the last one that it opened or in the first.
-        name = next((name for name in reversed(sources) if _has_syntax_error(sources[name])), path)
+        name = next((name for name in reversed(list(sources)) if _has_syntax_error(sources[name])), path)
         lines = sources[name].split("\n")
         line = min(int(place[1]), len(lines))
         cause = re.sub(r"token token\('_nl'.*", "end of line (is a bracket open?)", message[: place.start()].lower())

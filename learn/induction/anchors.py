@@ -32,8 +32,8 @@ def find_anchors(pairs: Sequence[Pair]) -> Mapping[str, list[str]]:
         if (parts := [strengths.get(word) for word in phrase.split()]) and all(parts):
             strengths[phrase] = [both * (both > max(a, b) + 0.2) for both, a, b in zip(strength, *parts, strict=True)]
     linked: dict[str, Counter[str]] = defaultdict(Counter)
-    for nodes, *spans in zip(calls, singles, doubles, strict=True):
-        known = [(span, phrase) for each in spans for span, phrase in each.items() if phrase in strengths]
+    for nodes, single, double in zip(calls, singles, doubles, strict=True):
+        known = [(span, phrase) for span, phrase in (single | double).items() if phrase in strengths]
         options = [(strengths[phrase][labels[node.label]], span, phrase, node) for node in nodes for span, phrase in known]
         taken: set[int] = set()
         for _, span, phrase, node in sorted((each for each in options if each[0] >= SURE), key=lambda each: -each[0]):

@@ -43,7 +43,7 @@ class Node:
     label: str
     slot: tuple[str, int]
     """The predicate and position that it is an argument of."""
-    template: Term = Hole(0)
+    template: Term = ""
     """For a call: its meaning, with a hole for each child."""
     children: list["Node"] = field(default_factory=list)
     span: Span | None = None

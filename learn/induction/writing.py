@@ -152,8 +152,8 @@ class _Writer:
             if befores.total() >= predicate.uses // 2000:  # Among thousands, a lone frame is a misreading.
                 alternatives += [self.saying(label, frame, place) for place in self.places(predicate, frame, befores)]
         for name in self.lifts:
-            if name.rstrip(RISE) == label and (frame := self.unary_frame(label)):
-                lifted = frame._replace(template=App(name, (Hole(0),)))
+            if name.rstrip(RISE) == label and (unary := self.unary_frame(label)):
+                lifted = unary._replace(template=App(name, (Hole(0),)))
                 self.sections["Predicates"][self.category(name)] = [self.saying(label, lifted, place) for place in (0, 1)]
 
     def places(self, predicate: Predicate, frame: Frame, befores: Counter[int]) -> list[int | None]:
