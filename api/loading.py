@@ -95,4 +95,4 @@ def named_executor(source: object) -> tuple[Executor | None, str | None]:
 
 def need_torch() -> None:
     if find_spec("torch") is None:
-        raise SemparseError("neural models need PyTorch; install it with: pip install torch")
+        raise SemparseError("neural models need PyTorch; install it with: pip install 'torch>=2.13'")

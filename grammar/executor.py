@@ -86,7 +86,7 @@ class Executor:
             expected = set(
                 map(freeze, expected if isinstance(expected, list | set | frozenset) else [expected])
             )
-            return set(map(freeze, value)) == expected
+            return bool(set(map(freeze, value)) == expected)
         if isinstance(value, list | tuple) and isinstance(expected, list | tuple):
             return len(value) == len(expected) and all(map(self.same, value, expected))
         plain = self.plain(value)

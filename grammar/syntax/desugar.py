@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from ..errors import SemparseError, caret
+from ..logic.meanings import GROUPED, LOWER, SCOPE, SORTED
 from ..logic.printing import show
 from ..logic.terms import LIST, App, Copy, Hole, Lam, Splice, Term, Text, subterms
 from .larkfile import Alternative, Comment, Definition, Group, Item, Repeat, Template, read_lark
@@ -184,7 +185,7 @@ class _Expander:
                 inner = visit(term.items, True)
                 return inner if type(inner) is Splice else Splice(inner)
             if type(term) is App:
-                if str(term.head).startswith("@") and not term.args:
+                if term.head in (GROUPED, LOWER, SCOPE, SORTED) and not term.args:
                     raise SemparseError(f"{term.head} needs arguments", comment.path, comment.line)
                 return App(visit(term.head, False), tuple(visit(arg, True) for arg in term.args))
             return Lam(visit(term.body, False)) if type(term) is Lam else term

@@ -29,8 +29,8 @@ def find_anchors(pairs: Sequence[Pair]) -> Mapping[str, list[str]]:
     strengths = _strengths(singles, meanings, list(labels))
     for phrase, strength in _strengths(doubles, meanings, list(labels), least=3).items():
         # Two words are an anchor only where they say clearly more than either does: "how many".
-        if (parts := [strengths.get(word) for word in phrase.split()]) and all(parts):
-            strengths[phrase] = [both * (both > max(a, b) + 0.2) for both, a, b in zip(strength, *parts, strict=True)]
+        if len(parts := [strengths[word] for word in phrase.split() if word in strengths]) == 2:
+            strengths[phrase] = [both * (both > max(a, b) + 0.2) for both, a, b in zip(strength, parts[0], parts[1], strict=True)]
     linked: dict[str, Counter[str]] = defaultdict(Counter)
     for nodes, single, double in zip(calls, singles, doubles, strict=True):
         known = [(span, phrase) for span, phrase in (single | double).items() if phrase in strengths]
