@@ -16,6 +16,7 @@ $(BIN)/python:
 
 $(INSTALLED): setup.cfg | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -e '.[$(EXTRAS)]' --config-settings editable_mode=strict
+	$(BIN)/python -m compileall -q build/__editable__*
 	rm -f $(VENV)/installed-*
 	touch $@
 

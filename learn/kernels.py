@@ -20,10 +20,15 @@ SQUARES, LAG = 0, 1
 
 
 @helper
-def _row(attributes: Ints, layout: Ints, template: int, place: int) -> int:
-    """The row that the token at a place selects, or -1. Just beyond either end, it is the edge's."""
+def _reach(attributes: Ints, layout: Ints, template: int, place: int) -> tuple[int, int, int]:
+    """The row that the token at a place selects, and the run of tokens that it adds to, which may be empty.
+
+    Just beyond either end of the sentence, the row is the edge's.
+    """
     value = attributes[place, layout[template, ATTRIBUTE]] if 0 <= place < len(attributes) else 0
-    return layout[template, FIRST_ROW] + value if value >= 0 else -1
+    first = max(place - layout[template, FARTHEST], 0)
+    stop = min(place - layout[template, NEAREST] + 1, len(attributes)) if value >= 0 else 0
+    return layout[template, FIRST_ROW] + value, first, stop
 
 
 @Kernel
@@ -48,10 +53,8 @@ def token_scores(
         changes = np.zeros((length + 1, columns))
         for template in range(len(layout) - 1):
             for place in range(-1, length + 1):
-                row = _row(own, layout, template, place)
-                first = max(place - layout[template, FARTHEST], 0)
-                stop = min(place - layout[template, NEAREST] + 1, length)
-                if row >= 0 and first < stop:
+                row, first, stop = _reach(own, layout, template, place)
+                if first < stop:
                     source, rising, falling = table[row], changes[first], changes[stop]
                     for column in range(columns):
                         rising[column] += source[column]
@@ -116,10 +119,8 @@ def step(
     moving = np.nonzero(sizes > least)[0]
     for template in range(len(layout) - 1):
         for place in range(-1, length + 1):
-            row = _row(attributes, layout, template, place)
-            first = max(place - layout[template, FARTHEST], 0)
-            stop = min(place - layout[template, NEAREST] + 1, length)
-            if row >= 0 and first < stop:
+            row, first, stop = _reach(attributes, layout, template, place)
+            if first < stop:
                 for moved in moving:
                     gradient = before[moved, stop] - before[moved, first]
                     move(features + row * columns + int(moved), gradient, rates[template, moved])

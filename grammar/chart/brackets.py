@@ -1,7 +1,7 @@
 """Derivations as bracketed text: `(number (sign:neg minus) (number:3 three))`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from ..errors import SemparseError, caret
 from ..logic.meanings import Target, children_for
@@ -21,15 +21,22 @@ _UNESCAPED = {escape: bracket for bracket, escape in _ESCAPED.items()}
 def write_tree(root: Node, sentence: Sentence) -> str:
     tokens = [_ESCAPED.get(token, token) for token in sentence.tokens]
 
-    def write(node: Node) -> str:
-        parts, position = [node.name], node.start
-        for child in node.shown() if node.children else ():
-            parts += tokens[position : child.start]
-            parts.append(write(child))
-            position = child.end
-        return f"({' '.join(parts + tokens[position : node.end])})"
+    def write(children: Sequence[Node], position: int) -> int:
+        """Append these nodes, and the words before each. Returns the position after them."""
+        for name, start, end, below, _ in children:
+            if name:
+                parts.extend(tokens[position:start])
+                parts.append("(" + name)
+                parts.extend(tokens[write(below, start) if below else start : end])
+                parts[-1] += ")"
+                position = end
+            else:
+                position = write(below, position)
+        return position
 
-    return write(root._replace(start=0, end=len(tokens)))
+    parts: list[str] = []
+    write([Node(root.name, 0, len(tokens), root.children, root.production)], 0)
+    return " ".join(parts)
 
 
 def restrict_to_tree(

@@ -123,15 +123,18 @@ class Reader:
             return Node(self.productions[production].name, start, end, children, production)
 
         stack: list[Node] = []
+        rules, productions, arities, new = self.grammar.rules, self.productions, self.arities, tuple.__new__
         for rule, start, end in steps:
             if rule < 0:
                 stack.append(Node("", start, end, (), rule))
-            elif (action := self.grammar.rules[rule].action).before or action.after:
+                continue
+            before, after, completes = rules[rule].action
+            if before or after:
                 self.act(rule, stack, start, end, make)
-            else:
-                for production in action.completes:
-                    first = len(stack) - self.arities[production]
-                    stack[first:] = (make(production, stack[first:], start, end),)
+                continue
+            for number in completes:  # `make`, unrolled: this loop is most of the cost of `--format jsonl`.
+                first = len(stack) - arities[number]
+                stack[first:] = (new(Node, (productions[number].name, start, end, stack[first:], number)),)
         root = stack[0]
         shown = root.shown()
         return root if root.name else shown[0] if shown else root._replace(name="start")

@@ -83,6 +83,7 @@ class Scanner:
         """Each terminal's number, by the label of its lexicon entries; by `""` if it is a plain terminal."""
         self.labels: list[str] = []
         self.wide: set[int] = set()
+        self.worded: set[int] = set()
         self.regexes: list[tuple[re.Pattern[str], int]] = []
         self.phrases: dict[str, list[tuple[int, str | None]]] = {}
         """From words joined by spaces to terminals, each with its entry's form if it has one."""
@@ -102,7 +103,8 @@ class Scanner:
         self.add_entries(rules)
         self.computed = [(self.number(name, "numeral"), category) for name, category in computed.items()]
         self.wide.update(terminal for terminal, _ in self.computed)
-        self.ignored = {self.numbers[name].get("") for name in rules.ignored}
+        matching = {terminal for _, terminal in self.regexes} | self.worded
+        self.ignored = matching.intersection(self.numbers[name].get("") for name in rules.ignored)
         self.terminals_of = lru_cache(maxsize=1 << 16)(self._terminals_of)
         self.has_names = bool(self.prefixes or rules.entries or computed or self.classes)
 
@@ -152,6 +154,7 @@ class Scanner:
         parts = words(phrase, self.kept)
         if parts and (terminal, form) not in (found := self.phrases.setdefault(" ".join(parts), [])):
             found.append((terminal, form))
+            self.worded.add(terminal)
         if len(parts) > 1:
             self.wide.add(terminal)
             self.prefixes.update(accumulate(parts[:-1], "{} {}".format))
