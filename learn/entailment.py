@@ -60,12 +60,11 @@ class Entailment(NamedTuple):
 
 class Entailer:
     def __init__(self, parser: Parser, axioms: Iterable[Axiom] = (), seconds: float = TIME_LIMIT) -> None:
-        """The axioms are added to any that the parser's model holds."""
         need_solver()
         if not 0 < seconds <= 86_400:
             raise SemparseError("the time limit must be above 0 seconds, and a day at most")
         self.parser, self.seconds = parser, seconds
-        self.axioms = {*axioms, *(Axiom(*row) for row in parser.attachments.get("axioms", ()))}
+        self.axioms = set(axioms)
         self.readings = lru_cache(maxsize=1 << 14)(self._readings)
 
     def _readings(self, text: str) -> list[Term]:

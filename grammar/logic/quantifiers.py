@@ -33,11 +33,11 @@ _DEFINITIONS = {
 }
 
 
-def bounds(head: Term, number: float) -> tuple[int, int | None]:
+def bounds(head: Term, number: Term) -> tuple[int, int | None]:
     """The counts that a numeral allows: from the first, and below the second if there is one."""
-    if number < 0 or number != int(number):
-        raise SemparseError(f"things are counted in whole numbers, and {number:g} is not one")
-    return 0 if head == "at_most" else int(number), None if head == "at_least" else int(number) + 1
+    if type(number) is not int or number < 0:
+        raise SemparseError(f"things are counted in whole numbers, and {number} is not one")
+    return 0 if head == "at_most" else number, None if head == "at_least" else number + 1
 
 
 @lru_cache

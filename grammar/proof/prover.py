@@ -84,7 +84,12 @@ class Problem:
         solver = z3.SimpleSolver()
         solver.set("timeout", max(1, round(1000 * (self.deadline - time.monotonic()))))
         asserted = (f"(assert {formula})" for formula in (*self.background, *self.assumed, *formulas))
-        solver.from_string("\n".join([self.declarations, *asserted]))
+        try:
+            solver.from_string("\n".join([self.declarations, *asserted]))
+        except z3.Z3Exception:
+            raise SemparseError(
+                "a meaning is not a well-formed formula; check the lexicon and the grammar"
+            ) from None
         if (result := solver.check()) == z3.unknown:
             raise TimedOut(f"the prover found no answer within {self.seconds:g} s; raise --time-limit")
         return solver if result == z3.sat else None

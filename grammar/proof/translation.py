@@ -122,7 +122,7 @@ class Translation:
             if not _free(same):
                 self.unique[same] = None
             return self.formula(apply(at_least(1), term.args), scope)
-        least, limit = bounds(head, float(number[0])) if head in NUMERALS else (0, None)  # type: ignore[arg-type]
+        least, limit = bounds(head, number[0]) if head in NUMERALS else (0, None)
         if head == "all_the" or (head in NUMERALS and max(least, (limit or 1) - 1) <= LARGEST_SPELLED):
             self.largest = max(self.largest, least, limit or 0)
             return self.formula(first_order(term, deep=False), scope)

@@ -142,7 +142,7 @@ class World(Executor):
         *number, restrictor, scope = args
         members, holds = self.members(restrictor), self.formula(body_of(scope))
         if head in NUMERALS:
-            least, limit = bounds(head, float(number[0]))  # type: ignore[arg-type]
+            least, limit = bounds(head, number[0])
 
         def test(assignment: Assignment) -> bool:
             values = [holds((each, *assignment)) for each in members(assignment)]

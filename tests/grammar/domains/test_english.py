@@ -112,6 +112,7 @@ def test_truth_and_answers_in_a_world(campus, text, want):
 
 def test_a_world_names_what_it_does_not_know(campus):
     assert "no individual named she" in campus.parse("she sleeps").error
+    assert "whole numbers" in campus.parse("half of the students sleep").error
     assert campus.parse("a stdent lives in Oslo").as_dict()["unknown_predicates"] == ["stdent"]
 
 
@@ -130,7 +131,7 @@ def test_word_meanings_are_learned_from_truth_values(cli, write, samples):
     rows += ["who glorps?\tBob, Tom\n", "does Ann glorp?\tno\n"]
     data, lexicon = (
         write("d.tsv", "utterance\tdenotation\n" + "".join(rows)),
-        "wug\t?\ndax\t?\tnoun\nblick\t?\nglorp\t?\n",
+        "wug\t?\tnoun\ndax\t?\tnoun\nblick\t?\tnoun\nglorp\t?\n",
     )
     world = samples / "campus-world.tsv"
     cli("train", data, "-g", "english", "--lexicon", write("l.tsv", lexicon), "--world", world, "-o", "m")
