@@ -27,8 +27,9 @@ def run(*command: object, stdin: Path | None = None) -> Run:
         seconds = time.perf_counter() - started
         out.seek(0)
         errors.seek(0)
-        if os.waitstatus_to_exitcode(status) not in (0, 1):
-            sys.exit(errors.read().decode())
+        messages = errors.read().decode()
+        if os.waitstatus_to_exitcode(status) not in (0, 1) or "Traceback" in messages:
+            sys.exit(messages)
         return Run(out.read().decode(), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 

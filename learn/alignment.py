@@ -9,6 +9,8 @@ from ..grammar.syntax.tables import Floats
 from .features import pieces
 
 ROUNDS = 8
+SAMPLE = 5000
+"""This many sentences are enough to align."""
 
 
 def resemblance(words: Sequence[str], labels: Sequence[str]) -> Floats:

@@ -1,4 +1,4 @@
-"""Starting weights for learning from answers, where no logical form says which word goes with which label."""
+"""Starting weights: which word goes with which label, from logical forms or, with answers alone, from guesses."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -37,6 +37,23 @@ class Guess(NamedTuple):
     """The words of other names, such as a code that is spelled like a common word."""
 
 
+def set_aligned(linear: Linear, examples: Sequence[tuple[Term, Ints]]) -> None:
+    """From each example's logical form and attributes."""
+    labels, known = _labels_and_words(linear)
+    numbers = {label: number for number, label in enumerate(labels)}
+    sentences = [own[own[:, IN_NAME] < 0, OWN_WORD].tolist() for _, own in examples]
+    meanings = [[numbers[part] for part in subterms(form) if type(part) is str and part in numbers] for form, _ in examples]
+    prior = 2 * resemblance(known, labels)
+    strength = 3 * align(sentences, meanings, prior) / (_tally(sentences, known)[:, None] + 1) + prior
+    columns = [linear.columns.index(f"{WORD}:{label}") for label in labels]
+    linear.table[: len(known), columns] = np.where(strength > 0.05, strength, 0)
+
+
+def _labels_and_words(linear: Linear) -> tuple[list[str], list[str]]:
+    labels = [label for role, label in linear.grammar.compiled.roles if role == WORD]
+    return labels, [""] * (UNKNOWN + 1) + list(linear.vocabulary.values["word"])
+
+
 def best_guess(linear: Linear, target: Target, attributes: Ints) -> Guess:
     """The likeliest of the forms that are known to be right."""
     assert target.fixed
@@ -57,8 +74,7 @@ def hinted_words(grammar: Grammar) -> list[tuple[str, str, float]]:
 
 
 def set_priors(linear: Linear, guesses: Sequence[Guess]) -> None:
-    labels = [label for role, label in linear.grammar.compiled.roles if role == WORD]
-    known = [""] * (UNKNOWN + 1) + list(linear.vocabulary.values["word"])
+    labels, known = _labels_and_words(linear)
     parts = list(dict.fromkeys(piece for label in labels for piece in pieces(label)))
     holds = np.array([[piece in pieces(label) for label in labels] for piece in parts], float)
     rarity = 1 - np.log(holds.sum(1, keepdims=True)) / np.log(len(labels) + 1)

@@ -8,16 +8,25 @@ import numpy as np
 from ..grammar.chart.chart import Counts
 from ..grammar.chart.jit import expect_work
 from ..grammar.grammar import Grammar
-from ..grammar.logic.terms import subterms
 from ..grammar.syntax.scanner import Batch
 from ..grammar.syntax.splitting import COPY, FILLER, WORD
 from ..grammar.syntax.tables import Ints
-from .alignment import align, resemblance
-from .features import CONTEXT, IN_NAME, LEXICAL, NEAR_CONTEXT, OWN_WORD, PAIR, UNKNOWN, Vocabulary, pieces, role_columns
+from .alignment import SAMPLE
+from .features import (
+    CONTEXT,
+    LEXICAL,
+    NEAR_CONTEXT,
+    OWN_WORD,
+    PAIR,
+    UNKNOWN,
+    Vocabulary,
+    pieces,
+    role_columns,
+)
 from .generative import add_frequencies
 from .linear import Linear, Optimizer
 from .losses import Hinge, LabelCost, likelihood
-from .priors import Guess, best_guess, hinted_words, set_priors
+from .priors import Guess, best_guess, hinted_words, set_aligned, set_priors
 from .reports import Progress
 from .settings import Settings
 from .supervision import Target
@@ -188,24 +197,9 @@ class Trainer:
             DROPOUT / (DROPOUT + frequencies) if self.open and not settings.plain else None
         )
         if aligning and labels:
-            self.start_from_alignment(labels)
+            set_aligned(self.linear, [(each.form or "", self.attributes_of(each)) for each in self.targets[:SAMPLE]])
         elif self.growing and not settings.plain:
             set_priors(self.linear, self.guesses)
-
-    def start_from_alignment(self, labels: list[str]) -> None:
-        words = ["", "", *self.linear.vocabulary.values["word"]]
-        numbers = {label: number for number, label in enumerate(labels)}
-        sentences, meanings = [], []
-        for target in self.targets[:5000]:
-            own = self.attributes_of(target)
-            sentences.append(own[own[:, IN_NAME] < 0, OWN_WORD].tolist())
-            meanings.append([numbers[part] for part in subterms(target.form or "") if part in numbers])
-        prior = resemblance(words, labels)
-        counts = align(sentences, meanings, 2.0 * prior)
-        frequencies = np.bincount([word for sentence in sentences for word in sentence], minlength=len(words))
-        strength = 3.0 * counts / (frequencies[:, None] + 1.0) + 2.0 * prior
-        columns = [self.linear.columns.index(f"{WORD}:{label}") for label in labels]
-        self.linear.table[: len(words), columns] = np.where(strength > 0.05, strength, 0)
 
     def attributes_of(self, target: Target, dropout: bool = False) -> Ints:
         """With dropout, a rare word sometimes poses as an unknown one, so that those get weights too."""

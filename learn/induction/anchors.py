@@ -6,10 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...grammar.logic.scope import RISE
-from ..alignment import align, resemblance
+from ..alignment import SAMPLE, align, resemblance
 from .grounding import Kind, Node, Pair, Span
 
-SAMPLE = 5000
 SURE = 0.25
 """A word is linked to a label if at least this share of its uses account for that label."""
 MOST_CALLS = 2
