@@ -99,7 +99,12 @@ def train(
 
 
 def cross_validate(
-    data: Data, grammar: StrPath | None = None, *, folds: int = 5, min_confidence: float | None = None, **options: Any
+    data: Data,
+    grammar: StrPath | None = None,
+    *,
+    folds: int = 5,
+    min_confidence: float | None = None,
+    **options: Any,
 ) -> Evaluation:
     """Score every example with a parser trained on the other folds. `options` are those of `train`."""
     examples = read_examples(data, options.get("supervision"))

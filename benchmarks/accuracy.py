@@ -28,9 +28,15 @@ def tasks(data: Path) -> list[Task]:
 
     crude = "-g", Path(__file__).with_name("geoquery.lark"), *lexicon("geoquery")
     return [
-        *(Task(f"scan/{split}", f"scan/{split}", ("-g", "scan"), measure="denotation_accuracy") for split in SCAN_SPLITS),
+        *(
+            Task(f"scan/{split}", f"scan/{split}", ("-g", "scan"), measure="denotation_accuracy")
+            for split in SCAN_SPLITS
+        ),
         Task("crude geoquery/standard", "geoquery/standard", crude),
-        *(Task(f"geoquery/{s}", f"geoquery/{s}", lexicon("geoquery")) for s in ("standard", "template", "length", "tmcd")),
+        *(
+            Task(f"geoquery/{s}", f"geoquery/{s}", lexicon("geoquery"))
+            for s in ("standard", "template", "length", "tmcd")
+        ),
         *(Task(f"geoquery/{s}", f"geoquery/{s}", lexicon(f"geoquery/{s}")) for s in ("de", "zh")),
         Task("pizza", "pizza", lexicon("pizza"), measure="unordered_accuracy"),
         Task("snips/70", "snips", train="train70.tsv"),
@@ -40,7 +46,9 @@ def tasks(data: Path) -> list[Task]:
 
 
 def main(data: Path, prefixes: tuple[str, ...]) -> None:
-    heading("Data", "Accuracy", "Oracle", "Coverage", "Calibration error", "Train (s)", "CPU (s)", "Memory (MB)")
+    heading(
+        "Data", "Accuracy", "Oracle", "Coverage", "Calibration error", "Train (s)", "CPU (s)", "Memory (MB)"
+    )
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch, "benchmark.model")
         for task in [task for task in tasks(data) if task.name.startswith(prefixes or "")]:

@@ -20,7 +20,11 @@ class Run(NamedTuple):
 
 
 def run(*command: object, stdin: Path | None = None) -> Run:
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors, open(stdin or os.devnull) as source:
+    with (
+        tempfile.TemporaryFile() as out,
+        tempfile.TemporaryFile() as errors,
+        open(stdin or os.devnull) as source,
+    ):
         started = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdin=source, stdout=out, stderr=errors)
         _, status, usage = os.wait4(process.pid, 0)

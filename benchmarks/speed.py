@@ -24,7 +24,10 @@ EARLEY_SAMPLE = 300
 
 def crude_earley() -> lark.Lark:
     """The crude rules, with a nonterminal for each meaning. It builds one tree, with no weights or meanings."""
-    lines = ["start: number", f"number: {' | '.join(f'n{n}' for n in range(1, 10))} | number op number | sign number"]
+    lines = [
+        "start: number",
+        f"number: {' | '.join(f'n{n}' for n in range(1, 10))} | number op number | sign number",
+    ]
     lines += [f"n{n}: DIGIT" for n in range(1, 10)] + [f"{name}: OPERATOR" for name in OPERATORS]
     lines += [f"op: {' | '.join(OPERATORS)}", 'sign: "minus"', '%ignore " "']
     for terminal, words in (("DIGIT", DIGITS), ("OPERATOR", OPERATORS)):
@@ -70,25 +73,48 @@ def learning(scratch: Path) -> Path:
 def parsing(scratch: Path, path: Path) -> None:
     earley, model = crude_earley(), api.load(path)
     heading("Input", "Route", "Utterances/s", "Lark Earley/s", "Ratio", "Memory (MB)")
-    for name, texts in (("50,000 of 1-4 numbers", distinct(50_000, 1, 4)), ("10,000 of 8 numbers", distinct(10_000, 8, 8))):
+    for name, texts in (
+        ("50,000 of 1-4 numbers", distinct(50_000, 1, 4)),
+        ("10,000 of 8 numbers", distinct(10_000, 8, 8)),
+    ):
         sample = random.Random(0).sample(texts, EARLEY_SAMPLE)
         peer = len(sample) / seconds(lambda sample=sample: list(map(earley.parse, sample)))
         for style in ("text", "jsonl"):
             command = semparse("parse", "-m", path, "--format", style, stdin=lines(scratch / "in", texts))
             rate = len(texts) / command.seconds
-            row(name, f"command, {style}", f"{rate:,.0f}", f"{peer:.0f}", f"{rate / peer:.0f}", f"{command.megabytes:.0f}")
-        rate = len(texts) / seconds(lambda texts=texts: [parse.logical_form for parse in model.parse_many(texts)])
+            row(
+                name,
+                f"command, {style}",
+                f"{rate:,.0f}",
+                f"{peer:.0f}",
+                f"{rate / peer:.0f}",
+                f"{command.megabytes:.0f}",
+            )
+        rate = len(texts) / seconds(
+            lambda texts=texts: [parse.logical_form for parse in model.parse_many(texts)]
+        )
         row(name, "`parse_many`", f"{rate:,.0f}", f"{peer:.0f}", f"{rate / peer:.0f}", "")
     long = " plus ".join(random.Random(0).choices(DIGITS, k=64))
     ours, peer = seconds(lambda: model.parse(long).logical_form, 9), seconds(lambda: earley.parse(long), 3)
     row("127 tokens", "`parse`", f"{1 / ours:.0f}", f"{1 / peer:.1f}", f"{peer / ours:.0f}", "")
     command = semparse("parse", "-m", path, stdin=lines(scratch / "in", distinct(50_000, 1, 4) * 20))
-    row("1,000,000 of 1-4 numbers", "command, text", f"{1e6 / command.seconds:,.0f}", "", "", f"{command.megabytes:.0f}")
+    row(
+        "1,000,000 of 1-4 numbers",
+        "command, text",
+        f"{1e6 / command.seconds:,.0f}",
+        "",
+        "",
+        f"{command.megabytes:.0f}",
+    )
 
     heading("Start-up", "Seconds", "Ratio")
     floor = seconds(lambda: run(sys.executable, "-c", "import numpy, click"), 11)
     row('`python -c "import numpy, click"`', f"{floor:.3f}", 1)
-    for name, arguments in (("parse -m", ("-m", path, "two plus two")), ("parse -g", ("-g", "arithmetic", "two plus two")), ("parse --help", ("--help",))):
+    for name, arguments in (
+        ("parse -m", ("-m", path, "two plus two")),
+        ("parse -g", ("-g", "arithmetic", "two plus two")),
+        ("parse --help", ("--help",)),
+    ):
         ours = seconds(lambda arguments=arguments: semparse("parse", *arguments), 11)
         row(f"`semparse {name}`", f"{ours:.3f}", f"{ours / floor:.1f}")
 
@@ -96,7 +122,10 @@ def parsing(scratch: Path, path: Path) -> None:
 def induced(scratch: Path, data: Path) -> None:
     geo, names = data / "geoquery", data / "geoquery" / "entities.tsv"
     generator, large = random.Random(0), scratch / "large.tsv"
-    invented = (" ".join("".join(generator.choices("aeioubdgklmnprst", k=7)) for _ in range(n % 2 + 1)) for n in range(100_000))
+    invented = (
+        " ".join("".join(generator.choices("aeioubdgklmnprst", k=7)) for _ in range(n % 2 + 1))
+        for n in range(100_000)
+    )
     large.write_text(names.read_text() + "".join(f"{name}\tcityid('{name}', _)\n" for name in invented))
     heading("Model", "Text/s", "JSONL/s", "One utterance (s)", "Memory (MB)")
     for name, folder, flags in (
@@ -109,8 +138,15 @@ def induced(scratch: Path, data: Path) -> None:
         many = lines(scratch / "in", (texts * 100)[:14_000])
         runs = [semparse("parse", "-m", model, "--format", style, stdin=many) for style in ("text", "jsonl")]
         one = semparse("parse", "-m", model, texts[0])
-        row(name, *(f"{14_000 / each.seconds:,.0f}" for each in runs), f"{one.seconds:.2f}", f"{runs[1].megabytes:.0f}")
-    foreign = semparse("parse", "-m", model, stdin=lines(scratch / "in", utterances(data / "snips" / "test.tsv")))
+        row(
+            name,
+            *(f"{14_000 / each.seconds:,.0f}" for each in runs),
+            f"{one.seconds:.2f}",
+            f"{runs[1].megabytes:.0f}",
+        )
+    foreign = semparse(
+        "parse", "-m", model, stdin=lines(scratch / "in", utterances(data / "snips" / "test.tsv"))
+    )
     answers = foreign.output.splitlines()
     print(f"\nThe GeoQuery model declines {answers.count('') / len(answers):.1%} of SNIPS's test utterances.")
 

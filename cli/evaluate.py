@@ -17,8 +17,12 @@ from .options import ModelSource, model_options, named_features
     "--errors", type=click.IntRange(0), default=5, show_default=True, help="How many errors to show."
 )
 @proof_options
-@click.option("--folds", type=click.IntRange(2), metavar="N", help="With no -m: train and test on N parts of DATA.")
-def evaluate(load: ModelSource, data: str, as_json: bool, errors: int, folds: int | None, **proof: Any) -> None:
+@click.option(
+    "--folds", type=click.IntRange(2), metavar="N", help="With no -m: train and test on N parts of DATA."
+)
+def evaluate(
+    load: ModelSource, data: str, as_json: bool, errors: int, folds: int | None, **proof: Any
+) -> None:
     """Score a model on the examples in DATA.
 
     \b

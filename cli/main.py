@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from ..grammar.errors import SemparseError
-from .entail import axioms, entail
 from .embed import embed
+from .entail import axioms, entail
 from .evaluate import evaluate
 from .parse import parse
 from .terminal import say

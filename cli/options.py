@@ -64,14 +64,18 @@ class ModelSource(NamedTuple):
         if (path is None) == (grammar is None):
             raise click.UsageError("give either -m MODEL or -g GRAMMAR")
         if grammar and tables:
-            raise click.UsageError("--tables needs a model; make one with: semparse train QUESTIONS --tables PATH")
+            raise click.UsageError(
+                "--tables needs a model; make one with: semparse train QUESTIONS --tables PATH"
+            )
         if path and lexicon:
             raise click.UsageError("a model holds its own lexicon; to change it, train again with --lexicon")
         model: Model[Any]
         if grammar is not None:
             model = loading.load_grammar(grammar, lexicon=lexicon, executor=executor, world=world)
         else:
-            model = loading.load(path or "", executor=executor, world=world, tables=tables, features=named_features(features))
+            model = loading.load(
+                path or "", executor=executor, world=world, tables=tables, features=named_features(features)
+            )
         if isinstance(model, Parser):
             model.min_confidence = min_confidence
         elif min_confidence is not None:

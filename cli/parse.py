@@ -50,9 +50,8 @@ def parse(
             if result.error is None:
                 parsed = True
             elif style != "jsonl" and (utterances or result.utterance.strip()):
-                say(
-                    f"semparse: {'' if len(utterances) == 1 and batch[0] == utterances[0] else f'line {count}: '}{result.error}"
-                )
+                alone = len(utterances) == 1 and utterances != ("-",)
+                say(f"semparse: {result.error}" if alone else f"semparse: line {count}: {result.error}")
             if style == "tree":
                 from .trees import draw
 

@@ -26,7 +26,9 @@ from .terminal import say
     help="The column to learn from.  [default: the most informative one]",
 )
 @click.option("--write-grammar", type=click.Path(), metavar="FILE", help="Also save the grammar, to edit.")
-@click.option("--folds", type=click.IntRange(2), metavar="N", help="First estimate accuracy from N parts of DATA.")
+@click.option(
+    "--folds", type=click.IntRange(2), metavar="N", help="First estimate accuracy from N parts of DATA."
+)
 @click.option("--dev", type=click.Path(), help="Examples that decide when to stop.")
 @click.option("--epochs", type=click.IntRange(1), help="Passes over the data.  [default: while they help]")
 @click.option(
@@ -44,7 +46,14 @@ from .terminal import say
     "--encoder", metavar="NAME", help="Train a neural sentence encoder, such as bilstm or tree-lstm."
 )
 @neural_options
-def train(data: str, output: str | None, write_grammar: str | None, folds: int | None, parser: str | None, **options: Any) -> None:
+def train(
+    data: str,
+    output: str | None,
+    write_grammar: str | None,
+    folds: int | None,
+    parser: str | None,
+    **options: Any,
+) -> None:
     """Learn a parser from the examples in DATA, a TSV file.
 
     \b
@@ -70,7 +79,9 @@ def train(data: str, output: str | None, write_grammar: str | None, folds: int |
     options = {name: value for name, value in options.items() if value is not None}
     options |= {"checkpoint": output} if "encoder" in options else {}
     options |= {"parser": loading.load(parser)} if parser else {}
-    examples = read_examples(data, options.get("supervision")) if folds else data  # Standard input is read once.
+    examples = (
+        read_examples(data, options.get("supervision")) if folds else data
+    )  # Standard input is read once.
     with showing_progress() as progress:
         estimate = folds and training.cross_validate(examples, folds=folds, progress=progress, **options)
         model = training.train(examples, progress=progress, **options)

@@ -61,7 +61,9 @@ class Grammar:
     @cached_property
     def orders(self) -> dict[Term, App]:
         """The `@sorted` call of each predicate whose meaning is `predicate(*@sorted(...))`."""
-        calls = [p.meaning for p in self.rules.productions if type(p.meaning) is App and len(p.meaning.args) == 1]
+        calls = [
+            p.meaning for p in self.rules.productions if type(p.meaning) is App and len(p.meaning.args) == 1
+        ]
         lists = [(call.head, call.args[0].items) for call in calls if type(call.args[0]) is Splice]
         return {head: items for head, items in lists if type(items) is App and items.head == SORTED}
 

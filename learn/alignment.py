@@ -55,7 +55,9 @@ def align(sentences: Sequence[Sequence[int]], meanings: Sequence[Sequence[int]],
         forward /= np.bincount(token, forward)[token] + word_share[word]
         backward /= np.bincount(mention, backward)[mention] + 0.5 * label_share[label]
         agreed = np.sqrt(forward * backward)
-        counts = np.bincount(word * label_count + label, agreed, prior.size).astype(float).reshape(prior.shape)
+        counts = (
+            np.bincount(word * label_count + label, agreed, prior.size).astype(float).reshape(prior.shape)
+        )
     return counts
 
 

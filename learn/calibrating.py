@@ -27,7 +27,9 @@ def calibrate(parser: Parser, targets: Sequence[Target], settings: Settings, pro
     parser.calibrate(calibration := Calibration(_unknown_rate(targets)))
     if len(targets) < FEWEST_EXAMPLES or any(target.form is None or target.searched for target in targets):
         return
-    sample = [targets[n] for n in np.random.default_rng(settings.seed).permutation(len(targets))[:MOST_EXAMPLES]]
+    sample = [
+        targets[n] for n in np.random.default_rng(settings.seed).permutation(len(targets))[:MOST_EXAMPLES]
+    ]
     doubts: list[Doubts] = []
     right: list[bool] = []
     rounds = min(3, -(-ENOUGH * FOLDS // len(sample)))
@@ -38,7 +40,9 @@ def calibrate(parser: Parser, targets: Sequence[Target], settings: Settings, pro
         if trainer.targets:
             pilot = Parser(trainer.train(), parser.executor)
             pilot.calibration, pilot.min_confidence = calibration, 0
-            for target, parse in zip(held_out, pilot.parse_many(t.sentence.text for t in held_out), strict=True):
+            for target, parse in zip(
+                held_out, pilot.parse_many(t.sentence.text for t in held_out), strict=True
+            ):
                 if parse.term is not None:
                     doubts.append(parse.doubts())
                     right.append(target.accepts(parse.term))
@@ -51,7 +55,9 @@ def _unknown_rate(targets: Sequence[Target]) -> float:
     uses = Counter(normal(token) for target in targets for token in target.sentence.tokens)
     spoken = []
     for target in targets[:: -(-len(targets) // MOST_EXAMPLES)]:
-        copied = {word for part in subterms(target.form or 0) if type(part) is Text for word in words(part.value)}
+        copied = {
+            word for part in subterms(target.form or 0) if type(part) is Text for word in words(part.value)
+        }
         named = {place for name in target.sentence.names for place in range(name.start, name.end)}
         tokens = [normal(token) for place, token in enumerate(target.sentence.tokens) if place not in named]
         spoken += [uses[word] for word in tokens if word not in copied]

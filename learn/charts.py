@@ -68,7 +68,9 @@ class Charts:
 
     @cached_property
     def unknown(self) -> NDArray[np.bool_]:
-        unknown: NDArray[np.bool_] = np.logical_and(self.attributes[:, OWN_WORD] == UNKNOWN, self.attributes[:, IN_NAME] < 0)
+        unknown: NDArray[np.bool_] = np.logical_and(
+            self.attributes[:, OWN_WORD] == UNKNOWN, self.attributes[:, IN_NAME] < 0
+        )
         return unknown
 
     @cached_property
@@ -87,7 +89,9 @@ class Charts:
         unknown = self.unknown[span]
         speller, tokens = self.parser.grammar.scanner.speller, self.batch.sentences[index].tokens
         typos = sum(speller.correct(token) != token for token in tokens) if speller else 0
-        return Doubts(float(risk), int(unknown[spoken].sum()), int(spoken.sum()), float(unknown.mean()), typos, score)
+        return Doubts(
+            float(risk), int(unknown[spoken].sum()), int(spoken.sum()), float(unknown.mean()), typos, score
+        )
 
     def parses(self, k: int, min_confidence: float | None) -> list[Parse]:
         parser, found = self.parser, []
@@ -98,7 +102,9 @@ class Charts:
         for index, its_steps in enumerate(reader.acting(steps, offsets)):
             try:
                 if not its_steps:
-                    raise SemparseError(self.refused.get(index) or parser.grammar.why_no_parse(self.batch, index))
+                    raise SemparseError(
+                        self.refused.get(index) or parser.grammar.why_no_parse(self.batch, index)
+                    )
                 term = reader.term(its_steps, self.batch.sentences[index])
                 parse = self.reading(index, its_steps, term, scores.item(index))
                 if not quick or parse.error:
@@ -118,7 +124,9 @@ class Charts:
             listed = ", ".join(map(repr, list(strange)[:5]))
             raise SemparseError(f"no parse: this looks outside the model's domain; it does not know {listed}")
         if min_confidence and (confidence := parse.confidence or 0) < min_confidence:
-            raise SemparseError(f"no parse: the best reading has confidence {confidence:.2f}, below {min_confidence:g}")
+            raise SemparseError(
+                f"no parse: the best reading has confidence {confidence:.2f}, below {min_confidence:g}"
+            )
 
     def failure(self, index: int, error: str) -> Parse:
         return Parse(self, index, self.texts[index], error=error)

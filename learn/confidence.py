@@ -42,13 +42,23 @@ class Calibration(NamedTuple):
     @classmethod
     def from_json(cls, stored: Sequence[Any]) -> "Calibration":
         rate, usual, weights = stored
-        if len(weights) != len(cls(0).weights) or not all(map(math.isfinite, [usual, *weights])) or not 0 <= rate <= 1:
+        if (
+            len(weights) != len(cls(0).weights)
+            or not all(map(math.isfinite, [usual, *weights]))
+            or not 0 <= rate <= 1
+        ):
             raise ValueError("the calibration is not valid")
         return cls(rate, usual, weights)
 
     def inputs(self, doubts: Doubts) -> tuple[float, ...]:
         shortfall = min(max(1 - doubts.score / self.usual_score, 0), 2) if self.usual_score > 0 else 0
-        return 1.0, -math.log(doubts.risk + 0.01), math.log1p(doubts.unknown + doubts.typos), doubts.new, shortfall
+        return (
+            1.0,
+            -math.log(doubts.risk + 0.01),
+            math.log1p(doubts.unknown + doubts.typos),
+            doubts.new,
+            shortfall,
+        )
 
     def confidence(self, doubts: Doubts) -> float:
         total = sum(weight * value for weight, value in zip(self.weights, self.inputs(doubts), strict=True))

@@ -164,7 +164,11 @@ class Vocabulary:
 
     @classmethod
     def collect(
-        cls, sentences: Sequence[Sentence], templates: Sequence[Template], columns: int, more: Sequence[str] = ()
+        cls,
+        sentences: Sequence[Sentence],
+        templates: Sequence[Template],
+        columns: int,
+        more: Sequence[str] = (),
     ) -> "Vocabulary":
         """The values in the training sentences, and in `more` words. The rarest go if there are too many."""
         counts: list[Counter[str]] = [Counter() for _ in ATTRIBUTES]

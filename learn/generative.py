@@ -45,7 +45,9 @@ def _add_tokens(linear: Linear, attribute: str, counts: Floats, strength: float)
     templates = [template[:3] for template in linear.templates]
     table = linear.table[first_rows[templates.index((attribute, 0, 0))] :][: len(counts) - 1]
     bias = linear.table[first_rows[templates.index(("bias", 0, 0))] + UNKNOWN]
-    kinds = {kind: [n for n, (role, _) in enumerate(roles) if role == kind] for kind in (WORD, FILLER, COPY, NAME)}
+    kinds = {
+        kind: [n for n, (role, _) in enumerate(roles) if role == kind] for kind in (WORD, FILLER, COPY, NAME)
+    }
     overall = counts[:, [n for numbers in kinds.values() for n in numbers]].sum(1) + 0.5
     overall[UNKNOWN] += 0.3 * np.count_nonzero(overall < 2)  # Values seen once stand in for unseen ones.
     overall /= overall.sum()
@@ -77,7 +79,10 @@ def _add_rules(linear: Linear, counts: Floats, strength: float) -> None:
     children = {child: n for n, child in enumerate(dict.fromkeys(fact[3] for fact in pairs))}
     seen, allowed = np.zeros((2, len(places), len(children)))
     for fact in pairs:
-        seen[places[fact[1:3]], children[fact[3]]], allowed[places[fact[1:3]], children[fact[3]]] = uses[fact], 1
+        seen[places[fact[1:3]], children[fact[3]]], allowed[places[fact[1:3]], children[fact[3]]] = (
+            uses[fact],
+            1,
+        )
     soft = np.sqrt(seen) + 1e-3 * allowed
     down, up = soft / soft.sum(1, keepdims=True), (soft / soft.sum(0)).T
     backoff = (down @ up @ down + 0.1 / max(len(children), 1)) * allowed
@@ -85,7 +90,9 @@ def _add_rules(linear: Linear, counts: Floats, strength: float) -> None:
     spare = np.minimum(seen, 1).sum(1, keepdims=True) + 1
     chances = (seen + spare * backoff) / (seen.sum(1, keepdims=True) + spare)
     for fact in pairs:
-        linear.weights[features[names(fact)[0]]] += strength * np.log(chances[places[fact[1:3]], children[fact[3]]])
+        linear.weights[features[names(fact)[0]]] += strength * np.log(
+            chances[places[fact[1:3]], children[fact[3]]]
+        )
     productions = grammar.reader.productions
     rules = [fact for fact in uses if fact[0] == "rule" and fact[2]]
     totals, sizes = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
@@ -94,4 +101,6 @@ def _add_rules(linear: Linear, counts: Floats, strength: float) -> None:
         sizes[productions[int(fact[1])].category, fact[2]] += 1
     for fact in rules:
         group = productions[int(fact[1])].category, fact[2]
-        linear.weights[features[names(fact)[-1]]] += strength * np.log((uses[fact] + 1 / sizes[group]) / (totals[group] + 1))
+        linear.weights[features[names(fact)[-1]]] += strength * np.log(
+            (uses[fact] + 1 / sizes[group]) / (totals[group] + 1)
+        )

@@ -68,7 +68,7 @@ class Linear:
             yield self.name(place), float(weights[place])
 
     def name(self, place: int) -> str:
-        """`*[times]` is the word "times" meaning `*`; `first:a[word -1: b]` is "b" just before a phrase labelled `a`."""
+        """`*[times]` is "times" meaning `*`; `first:a[word -1: b]` is "b" before a phrase labelled `a`."""
         if place < len(self.features):
             return self.features[place]
         row, column = divmod(place - len(self.features), len(self.columns))

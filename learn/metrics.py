@@ -63,15 +63,25 @@ def summarize(judgements: Sequence[Judgement], examples: Examples) -> Evaluation
     asked = Counter(name for each in judgements for name in each.marks)
     right = Counter(name for each in judgements for name, mark in each.marks.items() if mark)
     if len(asked) == 1:
-        raise SemparseError("there are only denotations to compare with; name an executor with --executor", examples.name)
+        raise SemparseError(
+            "there are only denotations to compare with; name an executor with --executor", examples.name
+        )
     figures: dict[str, object] = {"examples": len(judgements)}
     figures |= {name: right[name] / count for name, count in asked.items()}
-    if rated := [(each.confidence, each.mistake is None) for each in judgements if each.confidence is not None]:
+    if rated := [
+        (each.confidence, each.mistake is None) for each in judgements if each.confidence is not None
+    ]:
         confidences, correct = np.array(rated, float).T
         bins = np.minimum(confidences * BINS, BINS - 1).astype(int)
-        figures["calibration_error"] = float(np.abs(np.bincount(bins, confidences - correct)).sum() / len(rated))
+        figures["calibration_error"] = float(
+            np.abs(np.bincount(bins, confidences - correct)).sum() / len(rated)
+        )
         figures["by_confidence"] = [
-            {"min_confidence": least, "coverage": len(kept) / len(judgements), "precision": float(kept.mean())}
+            {
+                "min_confidence": least,
+                "coverage": len(kept) / len(judgements),
+                "precision": float(kept.mean()),
+            }
             for least in THRESHOLDS
             if len(kept := correct[confidences >= least])
         ]

@@ -76,7 +76,11 @@ class Parse:
         if parser.calibration is None or parser.reranker:
             return self._charts.probability(self._index, self.score)
         if self._confidence is None:
-            self._confidence, better, left = parser.calibration.confidence(self.doubts()), self.outranked_by, 1.0
+            self._confidence, better, left = (
+                parser.calibration.confidence(self.doubts()),
+                self.outranked_by,
+                1.0,
+            )
             while better is not None:
                 left -= better.confidence or 0
                 better = better.outranked_by

@@ -42,7 +42,10 @@ def set_aligned(linear: Linear, examples: Sequence[tuple[Term, Ints]]) -> None:
     labels, known = _labels_and_words(linear)
     numbers = {label: number for number, label in enumerate(labels)}
     sentences = [own[own[:, IN_NAME] < 0, OWN_WORD].tolist() for _, own in examples]
-    meanings = [[numbers[part] for part in subterms(form) if type(part) is str and part in numbers] for form, _ in examples]
+    meanings = [
+        [numbers[part] for part in subterms(form) if type(part) is str and part in numbers]
+        for form, _ in examples
+    ]
     prior = 2 * resemblance(known, labels)
     strength = 3 * align(sentences, meanings, prior) / (_tally(sentences, known)[:, None] + 1) + prior
     columns = [linear.columns.index(f"{WORD}:{label}") for label in labels]

@@ -38,7 +38,10 @@ class Reranker:
         """The same hinge loss, over lists of readings that are each marked right or wrong."""
         # The chart already fits these examples, so its lead is capped: otherwise nothing would be left to learn.
         rows = [
-            [(max((parse.score or 0) - (each[0][0].score or 0), -LEAD), self.vector(parse), right) for parse, right in each]
+            [
+                (max((parse.score or 0) - (each[0][0].score or 0), -LEAD), self.vector(parse), right)
+                for parse, right in each
+            ]
             for each in lists
         ]
         rows = [row for row in rows if len({right for *_, right in row}) == 2]

@@ -235,9 +235,8 @@ def choose_supervision(examples: Examples, asked: str | None) -> str:
             f"--from {asked} needs a {asked.replace('-', '_')} column with values", examples.name
         )
     if not present:
-        hint = (
-            "; for labels or scores, use --encoder" if examples.has("label") or examples.has("score") else ""
-        )
+        hint = "; for labels or scores, use --encoder" * (examples.has("label") or examples.has("score"))
+        hint += ", or `semparse axioms` for entailment pairs" * bool(hint and examples.has("utterance2"))
         raise SemparseError(f"there is no logical_form, denotation or derivation column{hint}", examples.name)
     return asked or present[0]
 
@@ -267,7 +266,9 @@ def make_target(
     row = examples.rows[index]
     try:
         if kind == "logical-form":
-            return FormTarget(grammar, batch, index, grammar.in_written_order(read_form(examples, row, executor)))
+            return FormTarget(
+                grammar, batch, index, grammar.in_written_order(read_form(examples, row, executor))
+            )
         if kind == "derivation":
             return DerivationTarget(grammar, batch, index, row.derivation or "", executor)
         return DenotationTarget(grammar, batch, index, row.denotation or "", executor)

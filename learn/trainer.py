@@ -74,13 +74,8 @@ class Trainer:
         judge: Callable[[Linear], float] | None = None,
     ) -> None:
         """`judge` gives the accuracy of some weights on a dev set."""
-        self.grammar, self.batch, self.settings, self.progress, self.judge = (
-            grammar,
-            batch,
-            settings,
-            progress,
-            judge,
-        )
+        self.grammar, self.batch, self.settings = grammar, batch, settings
+        self.progress, self.judge = progress, judge
         self.targets = [target for target in targets if target.searched or target.growing or target.fixed]
         self.never = [target for target in targets if not (target.searched or target.growing or target.fixed)]
         self.growing = any(target.growing for target in self.targets)
@@ -105,9 +100,14 @@ class Trainer:
         # Features that are not needed only cost accuracy on longer or stranger input.
         best = self.fit(context=False)
         if self.searching and (restarts := min(RESTART_EXAMPLES // count, MOST_RESTARTS)):
-            self.progress.note(f"A few answers can be fitted for the wrong reasons, so trying {restarts} more starts.")
+            self.progress.note(
+                f"A few answers can be fitted for the wrong reasons, so trying {restarts} more starts."
+            )
             shown, self.progress, epochs = self.progress, Progress(), self.epoch
-            best = min([best, *(self.fit(context=False, noise=1.0) for _ in range(restarts))], key=lambda fit: fit.loss)
+            best = min(
+                [best, *(self.fit(context=False, noise=1.0) for _ in range(restarts))],
+                key=lambda fit: fit.loss,
+            )
             self.progress, self.epoch = shown, epochs
         needed = max(LEXICAL_ERRORS, 4 / count)
         if best.accuracy >= 1 - needed or settings.epochs:
@@ -122,7 +122,11 @@ class Trainer:
         for _ in range(SEARCH_EPOCHS):
             figures = self.run_epoch(warm=True, curriculum=self.epoch == 0)
             self.epoch += 1
-            report: dict[str, float | str] = {"loss": figures.loss, "objective": "search", "accuracy": figures.accuracy}
+            report: dict[str, float | str] = {
+                "loss": figures.loss,
+                "objective": "search",
+                "accuracy": figures.accuracy,
+            }
             self.progress.epoch(self.epoch, report | {"unreachable": len(figures.unreachable)})
         found = [target for target in self.targets if target.fixed and not target.trivial]
         self.guesses = [best_guess(self.linear, target, self.attributes_of(target)) for target in found]
@@ -130,7 +134,9 @@ class Trainer:
     def fit(self, context: bool, noise: float = 0.0) -> Fit:
         settings, count = self.settings, len(self.targets)
         self.start(context)
-        if noise:  # A push towards another optimum, which is taken back so that it leaves no trace of its own.
+        if (
+            noise
+        ):  # A push towards another optimum, which is taken back so that it leaves no trace of its own.
             self.linear.table[:] = push = self.random.normal(0, noise, self.linear.table.shape)
             self.run_epoch(warm=True, curriculum=False)
             self.linear.table[:] -= push
@@ -150,7 +156,10 @@ class Trainer:
             )
             self.epoch += 1
             warm_loss += figures.loss if 1 < number < warm else 0
-            report: dict[str, float | str] = {"loss": figures.loss, "objective": "likelihood" if number < warm else "hinge"}
+            report: dict[str, float | str] = {
+                "loss": figures.loss,
+                "objective": "likelihood" if number < warm else "hinge",
+            }
             report |= {"accuracy": figures.accuracy, "unreachable": len(figures.unreachable)}
             accuracy = figures.accuracy
             if self.judge:
@@ -186,18 +195,22 @@ class Trainer:
         named = [piece for label in labels for piece in pieces(label)] if aligning or self.growing else []
         named += [word for word, _, _ in hinted_words(self.grammar)] if self.growing else []
         columns = len({column for each in role_columns(self.grammar, lecture) for column in each})
-        vocabulary = Vocabulary.collect([target.sentence for target in self.targets + self.never], templates, columns, named)
+        vocabulary = Vocabulary.collect(
+            [target.sentence for target in self.targets + self.never], templates, columns, named
+        )
         self.linear = Linear(self.grammar, vocabulary, templates, lecture)
         self.attributes = vocabulary.attributes(self.batch)
         self.optimizer = Optimizer(
-            self.linear, settings.eta or (LECTURE_ETA if settings.plain else SEARCH_ETA if self.growing else ETA), not settings.plain
+            self.linear,
+            settings.eta or (LECTURE_ETA if settings.plain else SEARCH_ETA if self.growing else ETA),
+            not settings.plain,
         )
         frequencies = np.bincount(self.attributes[:, OWN_WORD])[self.attributes[:, OWN_WORD]]
-        self.dropping = (
-            DROPOUT / (DROPOUT + frequencies) if self.open and not settings.plain else None
-        )
+        self.dropping = DROPOUT / (DROPOUT + frequencies) if self.open and not settings.plain else None
         if aligning and labels:
-            set_aligned(self.linear, [(each.form or "", self.attributes_of(each)) for each in self.targets[:SAMPLE]])
+            set_aligned(
+                self.linear, [(each.form or "", self.attributes_of(each)) for each in self.targets[:SAMPLE]]
+            )
         elif self.growing and not settings.plain:
             set_priors(self.linear, self.guesses)
 
@@ -217,9 +230,11 @@ class Trainer:
         order = [self.targets[place] for place in self.random.permutation(len(self.targets))]
         if curriculum:  # A search succeeds on short sentences first, and they then guide it on longer ones.
             order.sort(key=lambda target: len(target.sentence.tokens))
-        effort = int(np.clip(100_000 // max(len(order), 1), 50, 2000))
+        effort = int(np.clip(500_000 // max(len(order), 1), 50, 2000))
         total, right, seen, streak = 0.0, 0, 0, 0
-        unreachable = dict.fromkeys(self.unreachable)  # An epoch that ends early keeps what the last one found.
+        unreachable = dict.fromkeys(
+            self.unreachable
+        )  # An epoch that ends early keeps what the last one found.
         self.progress.start(f"epoch {self.epoch + 1}", len(order))
         for target in order:
             attributes = self.attributes_of(target, dropout=True)
@@ -240,7 +255,9 @@ class Trainer:
                 self.optimizer.step(attributes, counts)
             self.optimizer.time += 1
             total, right, seen = total + outcome.loss, right + outcome.right, seen + 1
-            streak = 0 if outcome.loss > (0.05 if warm else 0) or curriculum or self.epoch == 0 else streak + 1
+            streak = (
+                0 if outcome.loss > (0.05 if warm else 0) or curriculum or self.epoch == 0 else streak + 1
+            )
             if streak == SETTLED and not (self.settings.plain or self.settings.epochs):
                 break
         return Figures(total / max(seen, 1), right / max(seen, 1), list(unreachable))

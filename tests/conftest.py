@@ -40,7 +40,9 @@ def grammar(write):
 def cli(tmp_path, monkeypatch):
     """Run a command in a scratch folder. Anything but a deliberate exit fails the test."""
     monkeypatch.chdir(tmp_path)
-    return lambda *words, stdin=None: CliRunner().invoke(commands, list(map(str, words)), stdin, catch_exceptions=False)
+    return lambda *words, stdin=None: CliRunner().invoke(
+        commands, list(map(str, words)), stdin, catch_exceptions=False
+    )
 
 
 @pytest.fixture(scope="session")

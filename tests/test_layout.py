@@ -25,7 +25,9 @@ def imports(path):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             base = package[: len(package) - node.level + 1] if node.level else []
-            yield from ([*base, *filter(None, (node.module or "").split(".")), alias.name] for alias in node.names)
+            yield from (
+                [*base, *filter(None, (node.module or "").split(".")), alias.name] for alias in node.names
+            )
 
 
 def test_imports_point_from_cli_down_to_grammar():
@@ -33,13 +35,16 @@ def test_imports_point_from_cli_down_to_grammar():
         (str(path), ".".join(name))
         for path in FILES
         for name in imports(path)
-        if name[0] == "semparse" and LAYERS.index(name[1] if name[1:2] and name[1] in LAYERS else "api") > LAYERS.index(path.parts[0])
+        if name[0] == "semparse"
+        and LAYERS.index(name[1] if name[1:2] and name[1] in LAYERS else "api") > LAYERS.index(path.parts[0])
     ]
     assert upward == []
 
 
 def test_only_the_neural_folder_imports_torch():
-    assert {path.parts[:2] for path in FILES for name in imports(path) if name[0] == "torch"} == {("learn", "neural")}
+    assert {path.parts[:2] for path in FILES for name in imports(path) if name[0] == "torch"} == {
+        ("learn", "neural")
+    }
 
 
 def test_every_package_is_listed():
@@ -50,10 +55,19 @@ def test_every_package_is_listed():
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [(["--help"], "numpy"), (["train", "--help"], "numpy"), (["parse", "-g", "arithmetic", "one plus two"], "numba")],
+    [
+        (["--help"], "numpy"),
+        (["train", "--help"], "numpy"),
+        (["parse", "-g", "arithmetic", "one plus two"], "numba"),
+    ],
 )
 def test_short_commands_skip_slow_imports(arguments, unwanted):
-    log = subprocess.run([sys.executable, "-X", "importtime", "-m", "semparse.cli", *arguments], capture_output=True, text=True, check=True)
+    log = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "semparse.cli", *arguments],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
     loaded = {line.split("|")[-1].strip() for line in log.stderr.splitlines()}
     assert "click" in loaded
     assert unwanted not in loaded

@@ -29,12 +29,16 @@ def test_no_variable_is_captured():
 def test_alpha_variants_are_one_meaning(grammar):
     parser = grammar('start: a | b\na: "red"  // => \\a. red(a)\nb: "red"  // => \\b. red(b)')
     assert not parser.parse("red", k=5).alternatives
-    assert parser.evaluate([{"utterance": "red", "logical_form": r"\c. red(c)"}])["logical_form_accuracy"] == 1
+    assert (
+        parser.evaluate([{"utterance": "red", "logical_form": r"\c. red(c)"}])["logical_form_accuracy"] == 1
+    )
 
 
 def test_lifting_does_not_change_the_meaning():
     best = semparse.load_grammar("arithmetic-lifted").parse("minus three", k=100)
-    assert sorted(each.logical_form for each in [best, *best.alternatives]) == [f"neg({n})" for n in range(1, 10)]
+    assert sorted(each.logical_form for each in [best, *best.alternatives]) == [
+        f"neg({n})" for n in range(1, 10)
+    ]
 
 
 def test_endless_reduction_names_the_rule(grammar):
@@ -55,7 +59,10 @@ def test_extraction_is_not_exponential(gold):
 
 
 def test_many_lifted_routes_to_one_form_merge(grammar):
-    parser = grammar('start: n\nn: "one" // => 1\n | s n // => $1($2)\n | s q // => $2($1)\nq: n // => \\f. f($1)\ns: "minus" // => neg')
+    parser = grammar(
+        'start: n\nn: "one" // => 1\n | s n // => $1($2)\n | s q // => $2($1)\n'
+        'q: n // => \\f. f($1)\ns: "minus" // => neg'
+    )
     assert not parser.parse("minus " * 60 + "one", k=2).alternatives
 
 
@@ -71,15 +78,22 @@ def test_ties_and_model_bytes_do_not_depend_on_the_process(samples, tmp_path):
     for seed in "12":
         command, environment = [sys.executable, "-m", "semparse.cli"], os.environ | {"PYTHONHASHSEED": seed}
         subprocess.run([*command, "train", "few.tsv"], env=environment, cwd=tmp_path, check=True)
-        ranking = subprocess.check_output([*command, "parse", "-g", "arithmetic", "-k", "9", "one plus two"], env=environment)
+        ranking = subprocess.check_output(
+            [*command, "parse", "-g", "arithmetic", "-k", "9", "one plus two"], env=environment
+        )
         seen.add((ranking, (tmp_path / "few.model").read_bytes()))
     assert len(seen) == 1
 
 
 def test_the_order_of_rules_does_not_matter(grammar):
     blocks = bundled_grammars()["arithmetic"].read_text().split("\n\n")
-    first, second = (grammar("\n\n".join(order)).parse("two plus three times four", k=20) for order in (blocks, blocks[::-1]))
-    assert [each.derivation for each in [first, *first.alternatives]] == [each.derivation for each in [second, *second.alternatives]]
+    first, second = (
+        grammar("\n\n".join(order)).parse("two plus three times four", k=20)
+        for order in (blocks, blocks[::-1])
+    )
+    assert [each.derivation for each in [first, *first.alternatives]] == [
+        each.derivation for each in [second, *second.alternatives]
+    ]
 
 
 def test_a_fragment_is_no_parse_and_says_where_it_stopped(gold):
@@ -105,14 +119,20 @@ def test_typographic_marks_give_the_same_tokens():
 
 
 def test_scripts_without_spaces(grammar):
-    assert grammar('start: "打开" thing  // => on($2)\nthing: "灯"  // => lamp').parse("打开灯").logical_form == "on(lamp)"
+    assert (
+        grammar('start: "打开" thing  // => on($2)\nthing: "灯"  // => lamp').parse("打开灯").logical_form
+        == "on(lamp)"
+    )
 
 
 def test_vowel_signs_stay_in_their_words():
     assert words("बत्ती जलाओ।") == ("बत्ती", "जलाओ")
 
 
-@pytest.mark.parametrize(("text", "value"), [("12,500", 12500), ("two point two five million", 2250000), ("minus four thousand six", -4006)])
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("12,500", 12500), ("two point two five million", 2250000), ("minus four thousand six", -4006)],
+)
 def test_numbers_are_neither_split_nor_mis_scoped(grammar, text, value):
     best = grammar("%import numbers.number\nstart: number").parse(text, k=3)
     assert (best.denotation, list(best.alternatives)) == (value, [])
@@ -154,17 +174,24 @@ def test_training_that_cannot_learn_says_so(cli, write):
 def test_the_column_that_was_asked_for_is_learned(cli, write):
     data = write("both.tsv", "utterance\tlogical_form\tdenotation\none\t1\t7\n")
     for column, answer in (("logical-form", "1\n"), ("denotation", "7\n")):
-        assert f"from their {column.replace('-', ' ')}s" in cli("train", data, "-g", "arithmetic", "--from", column).stderr
+        assert (
+            f"from their {column.replace('-', ' ')}s"
+            in cli("train", data, "-g", "arithmetic", "--from", column).stderr
+        )
         assert cli("parse", "-m", "both.model", "one").stdout == answer
 
 
 def test_a_right_answer_for_the_wrong_reason_shows(gold):
-    figures = gold.evaluate([{"utterance": "one plus two plus three", "logical_form": "+(1, +(2, 3))", "denotation": 6}])
+    figures = gold.evaluate(
+        [{"utterance": "one plus two plus three", "logical_form": "+(1, +(2, 3))", "denotation": 6}]
+    )
     assert (figures["logical_form_accuracy"], figures["denotation_accuracy"]) == (0, 1)
 
 
 def test_a_quote_does_not_swallow_rows(write):
-    rows = read_examples(write("quotes.tsv", 'utterance\tdenotation\n"never closed\t1\n"say ""hi"""\t2\nlast\t3\n')).rows
+    rows = read_examples(
+        write("quotes.tsv", 'utterance\tdenotation\n"never closed\t1\n"say ""hi"""\t2\nlast\t3\n')
+    ).rows
     assert [row.utterance for row in rows] == ['"never closed', 'say "hi"', "last"]
 
 

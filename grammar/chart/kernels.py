@@ -271,9 +271,7 @@ def _backtrace(
         symbol, start, end = stack.pop()
         best = 0
         for edge in range(
-            _edges(
-                symbols, rules, weights, tokens, hits, chart, summing, symbol, start, end, edges, values
-            )
+            _edges(symbols, rules, weights, tokens, hits, chart, summing, symbol, start, end, edges, values)
         ):
             if values[edge] > values[best] + 1e-9:
                 best = edge

@@ -88,7 +88,9 @@ def kind_of(term: Term) -> Term:
 
 def _ranks(items: Sequence[Term], order: App) -> tuple[tuple[int, str], ...]:
     places = {head_of(entry): place for place, entry in enumerate(order.args[1:])}
-    return tuple((places.get(kind_of(item), len(places)), show(item) * (order.head == SORTED)) for item in items)
+    return tuple(
+        (places.get(kind_of(item), len(places)), show(item) * (order.head == SORTED)) for item in items
+    )
 
 
 def arrange(items: Sequence[Term], order: App) -> tuple[Term, ...]:
@@ -181,5 +183,8 @@ def _match_bag(patterns: tuple[Term, ...], bag: Bag, found: _Bindings) -> Iterat
     for place, item in enumerate(bag.items):
         if bag.ranks[place] not in bag.ranks[place + 1 :]:
             for more in _match(last, item, found):
-                items, ranks = bag.items[:place] + bag.items[place + 1 :], bag.ranks[:place] + bag.ranks[place + 1 :]
+                items, ranks = (
+                    bag.items[:place] + bag.items[place + 1 :],
+                    bag.ranks[:place] + bag.ranks[place + 1 :],
+                )
                 yield from _match_bag(rest, Bag(items, ranks), more)

@@ -102,7 +102,13 @@ class _Expander:
         fixed = {}
         for position, (items, _, comment) in enumerate(alternatives):
             terminal = self.terminals.get(items[0]) if len(items) == 1 and isinstance(items[0], str) else None
-            if terminal and terminal.phrases and comment and len(comment.candidates) == 1 and not comment.priority:
+            if (
+                terminal
+                and terminal.phrases
+                and comment
+                and len(comment.candidates) == 1
+                and not comment.priority
+            ):
                 kinds = Counter(map(type, subterms(comment.candidates[0])))
                 if not kinds.keys() & {Hole, Copy, Lam}:
                     fixed[position] = terminal.phrases, comment.candidates[0], Text in kinds

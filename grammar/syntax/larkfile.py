@@ -231,7 +231,9 @@ def _explain(error: Exception, sources: Mapping[str, str], path: str) -> Sempars
         name = next((name for name in reversed(list(sources)) if _has_syntax_error(sources[name])), path)
         lines = sources[name].split("\n")
         line = min(int(place[1]), len(lines))
-        cause = re.sub(r"token token\('_nl'.*", "end of line (is a bracket open?)", message[: place.start()].lower())
+        cause = re.sub(
+            r"token token\('_nl'.*", "end of line (is a bracket open?)", message[: place.start()].lower()
+        )
         cause = re.sub(r"token token\('\w+', (.*)\)", r"\1", cause) + "; see Lark's grammar syntax"
         return SemparseError(
             cause + caret(lines[line - 1], min(int(place[2]) - 1, len(lines[line - 1]))), name, line

@@ -26,7 +26,12 @@ class Speller:
     def _correct(self, token: str) -> str:
         """The only word that is one edit away from an unknown token, or else the token."""
         word = normal(token)
-        if not SHORTEST <= len(word) <= LONGEST or word in self.known or not word.isalpha() or word in self.words:
+        if (
+            not SHORTEST <= len(word) <= LONGEST
+            or word in self.known
+            or not word.isalpha()
+            or word in self.words
+        ):
             return token
         # A slip in the first letter is rare, and is how real names differ (Gambia, Zambia).
         cuts = [(word[:place], word[place:]) for place in range(1, len(word) + 1)]

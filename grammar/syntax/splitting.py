@@ -51,7 +51,14 @@ class Splitter:
         self.labels = self.find_labels()
         self.cyclic = self.find_cyclic()
         parts = [part for production in rules.productions for part in subterms(production.meaning)]
-        self.first_order = Lam not in map(type, parts) or not any(type(p) is App and type(p.head) is Hole for p in parts)
+        self.first_order = Lam not in map(type, parts) or not any(
+            type(p) is App and type(p.head) is Hole for p in parts
+        )
+        self.constants = set() if Lam in map(type, parts) else {part for part in parts if type(part) is str}
+        """The labels that can only belong to a meaning with that constant at its head."""
+        self.constants -= (
+            _LITERALS | {p.category for p in rules.productions if _is_anonymous(p.meaning)} | {"none"}
+        )
         self.symbols: list[Symbol] = []
         self.rules: list[Rule] = []
         self.numbers: dict[Hashable, int] = {}
@@ -88,7 +95,7 @@ class Splitter:
         head = head_of(_body(production.meaning))
         if head in (TYPED, VALUE):
             return ["string" if head == TYPED else "numeral"]
-        if head == LIST or type(head) is Var or str(head).startswith("@"):
+        if _is_anonymous(production.meaning):
             return ["none" if made_up(production.category) else production.category]
         return [head if type(head) is str else show(head)]
 
@@ -155,6 +162,7 @@ class Splitter:
             only_copies = len(production.items) == 1 and production.items[0].startswith(f"({TYPED}")
             edges = None if only_copies or head == SCOPE else label
         certain = head if type(head) is str and not head.startswith("@") else None
+        certain = label if type(head) is Hole and label in self.constants else certain
         symbol = Symbol(int(not self.source.silent(category)), certain, edges)
         parent, _ = self.symbol((category, label, owner, symbol), symbol)
         if (key := ("made", number, parent)) not in self.numbers:
@@ -252,6 +260,12 @@ def _body(meaning: Term) -> Term:
     return _body(meaning.body) if type(meaning) is Lam else meaning
 
 
+def _is_anonymous(meaning: Term) -> bool:
+    """Whether a meaning has no constant at its head, so that its category must serve as its label."""
+    head = head_of(_body(meaning))
+    return head == LIST or type(head) is Var or str(head).startswith("@")
+
+
 def _donor(production: Production) -> int | None:
     """Which child gives the production its label, if one does."""
     part = _body(production.meaning)
@@ -264,7 +278,9 @@ def _donor(production: Production) -> int | None:
 def _owner(production: Production, label: str, outer: Owner | None) -> Owner:
     if outer is None:
         fixed_text = type(production.meaning) is Text and production.rivals == 1
-        return Owner(WORD, production.category if fixed_text or head_of(production.meaning) == LIST else label)
+        return Owner(
+            WORD, production.category if fixed_text or head_of(production.meaning) == LIST else label
+        )
     if production.meaning in (TYPED, VALUE):
         return Owner(COPY, outer.label)
     repeats = production.category[-2] in "*+" and production.category.startswith("(~")

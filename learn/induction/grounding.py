@@ -77,8 +77,12 @@ ROOT = ("", 0)
 def ground(examples: Examples, entries: Sequence[Entry]) -> list[Pair]:
     forms = [read_form(examples, row) for row in examples.rows]
     numeric = any(type(part) in (int, float) for form in forms for part in subterms(form))
-    source = "%import numbers (number, ordinal)\nstart: ENTITY | number | ordinal" if numeric else "start: ENTITY"
-    rules = load_rules(f"{source} | /(?!)./\n%declare ENTITY", "", read_text)  # The regex stands in for no lexicon.
+    source = (
+        "%import numbers (number, ordinal)\nstart: ENTITY | number | ordinal" if numeric else "start: ENTITY"
+    )
+    rules = load_rules(
+        f"{source} | /(?!)./\n%declare ENTITY", "", read_text
+    )  # The regex stands in for no lexicon.
     grammar = Grammar(rules._replace(entries=[entry._replace(category="") for entry in entries]))
     ordinals = set(grammar.scanner.numbers.get("<=ordinal>", {}).values())
     listed = set(grammar.scanner.numbers["ENTITY"].values())
@@ -107,9 +111,17 @@ class _Grounder:
         if type(term) is Text and term.value:
             sentence, wanted = self.sentence, list(words(term.value))
             spelled = list(map(normal, sentence.tokens))
-            spans = [(n, n + len(wanted)) for n in range(len(spelled)) if wanted and spelled[n : n + len(wanted)] == wanted]
+            spans = [
+                (n, n + len(wanted))
+                for n in range(len(spelled))
+                if wanted and spelled[n : n + len(wanted)] == wanted
+            ]
             exact = [(Kind.COPY, span) for span in spans if sentence.typed(*span) == term.value]
-            return found or exact or [(Kind.LOWER, span) for span in spans if sentence.typed(*span).lower() == term.value]
+            return (
+                found
+                or exact
+                or [(Kind.LOWER, span) for span in spans if sentence.typed(*span).lower() == term.value]
+            )
         return found
 
     def node(self, term: Term, slot: tuple[str, int]) -> Node:
@@ -125,7 +137,10 @@ class _Grounder:
         node = Node(Kind.CALL, term, head if type(head) is str else "lambda", slot)
         node.template = self.template(term, slot, node.children, self.shared(term))
         if type(head) is not str:  # A lambda is learned whole, under the names in it.
-            node.label = " ".join(dict.fromkeys(part for part in subterms(node.template) if type(part) is str)) + " lambda"
+            node.label = (
+                " ".join(dict.fromkeys(part for part in subterms(node.template) if type(part) is str))
+                + " lambda"
+            )
         return node
 
     def shared(self, term: Term) -> dict[Term, Term | None]:
@@ -140,20 +155,28 @@ class _Grounder:
             and any(0 < len(self.sightings(part)) < self.mentions[arg] for part in subterms(arg))
         }
 
-    def template(self, term: Term, slot: tuple[str, int], children: list[Node], shared: dict[Term, Term | None]) -> Term:
+    def template(
+        self, term: Term, slot: tuple[str, int], children: list[Node], shared: dict[Term, Term | None]
+    ) -> Term:
         """A call's meaning. Parts that hold a bound variable or a shared argument stay in it, unsplit."""
         if type(term) is Lam:
             return Lam(self.argument(term.body, ("lambda", 0), children, shared))
         if type(term) is not App:
             return term
         label = term.head if type(term.head) is str else "lambda"
-        args = [self.argument(arg, (label, position), children, shared) for position, arg in enumerate(term.args)]
+        args = [
+            self.argument(arg, (label, position), children, shared) for position, arg in enumerate(term.args)
+        ]
         return App(term.head, tuple(args))
 
-    def argument(self, term: Term, slot: tuple[str, int], children: list[Node], shared: dict[Term, Term | None]) -> Term:
+    def argument(
+        self, term: Term, slot: tuple[str, int], children: list[Node], shared: dict[Term, Term | None]
+    ) -> Term:
         if (hole := shared.get(term)) is not None:
             return hole
-        if _is_open(term) or (term not in shared and any(_holds(term, twin, SHARED_WITHIN) for twin in shared)):
+        if _is_open(term) or (
+            term not in shared and any(_holds(term, twin, SHARED_WITHIN) for twin in shared)
+        ):
             return self.template(term, slot, children, shared)
         children.append(self.node(term, slot))
         if term in shared:
@@ -162,7 +185,11 @@ class _Grounder:
 
 
 def _holds(term: Term, part: Term, depth: int) -> bool:
-    return depth > 0 and type(term) is App and any(arg == part or _holds(arg, part, depth - 1) for arg in term.args)
+    return (
+        depth > 0
+        and type(term) is App
+        and any(arg == part or _holds(arg, part, depth - 1) for arg in term.args)
+    )
 
 
 def _is_open(term: Term, bound: int = 0) -> bool:

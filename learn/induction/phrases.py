@@ -23,7 +23,9 @@ def learn_phrases(pairs: Sequence[Pair]) -> None:
         phrases = {phrase for phrase, _ in _phrases(pair)}
         for term in {node.term for node in nodes}:
             together[term].update(phrases)
-    uses = Counter(phrase for pair in (pairs if wanted else ()) for phrase in {each for each, _ in _phrases(pair)})
+    uses = Counter(
+        phrase for pair in (pairs if wanted else ()) for phrase in {each for each, _ in _phrases(pair)}
+    )
 
     @lru_cache(maxsize=1 << 18)
     def score(phrase: tuple[str, ...], term: Term) -> float:
@@ -33,7 +35,9 @@ def learn_phrases(pairs: Sequence[Pair]) -> None:
         return precision + 0.3 * recall + alike - 0.15 * len(phrase)
 
     for pair, nodes in wanted:
-        options = [(score(phrase, node.term), span, node) for phrase, span in _phrases(pair) for node in nodes]
+        options = [
+            (score(phrase, node.term), span, node) for phrase, span in _phrases(pair) for node in nodes
+        ]
         taken: set[int] = set()
         for strength, span, node in sorted(options, key=lambda option: -option[0]):
             if strength >= CONVINCING and node.span is None and taken.isdisjoint(range(*span)):

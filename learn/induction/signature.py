@@ -71,7 +71,9 @@ def infer_signature(pairs: Sequence[Pair]) -> Signature:
     calls: dict[str, list[Node]] = defaultdict(list)
     for node in (node for pair in pairs for node in pair.nodes if node.kind is Kind.CALL):
         calls[node.label].append(node)
-    variadic = {label for label, nodes in calls.items() if len({_arity(node.term) for node in nodes} - {-1}) > 1}
+    variadic = {
+        label for label, nodes in calls.items() if len({_arity(node.term) for node in nodes} - {-1}) > 1
+    }
     _fold_unsaid(pairs, variadic)
     wrapper = _unwrap(pairs, calls)
     live = {node for pair in pairs for node in pair.root.walk()}
@@ -96,7 +98,9 @@ def _arity(term: Term) -> int:
 
 def _fold_unsaid(pairs: Sequence[Pair], variadic: set[str]) -> None:
     """Move constants that have no word into their parent's meaning: `all` in `state(all)`."""
-    leaves = [n for pair in pairs for n in pair.nodes if n.kind in (Kind.CALL, Kind.PHRASE) and not n.children]
+    leaves = [
+        n for pair in pairs for n in pair.nodes if n.kind in (Kind.CALL, Kind.PHRASE) and not n.children
+    ]
     uses, said = Counter(node.term for node in leaves), Counter(node.term for node in leaves if node.span)
 
     def unsaid(node: Node) -> bool:
@@ -109,7 +113,9 @@ def _fold_unsaid(pairs: Sequence[Pair], variadic: set[str]) -> None:
     for node in (node for pair in pairs for node in pair.nodes if node.label not in variadic):
         if any(map(unsaid, node.children)):
             kept = [child for child in node.children if not unsaid(child)]
-            node.template = substituted(node.template, [c.term if unsaid(c) else Hole(kept.index(c)) for c in node.children])
+            node.template = substituted(
+                node.template, [c.term if unsaid(c) else Hole(kept.index(c)) for c in node.children]
+            )
             node.children = kept
 
 
@@ -123,7 +129,9 @@ def substituted(template: Term, values: Sequence[Term]) -> Term:
 
 def _unwrap(pairs: Sequence[Pair], calls: dict[str, list[Node]]) -> str | None:
     label = pairs[0].root.label
-    if len(calls.get(label, ())) != len(pairs) or any(p.root.template != App(label, (Hole(0),)) for p in pairs):
+    if len(calls.get(label, ())) != len(pairs) or any(
+        p.root.template != App(label, (Hole(0),)) for p in pairs
+    ):
         return None
     if any(pair.root.children[0].kind is not Kind.CALL for pair in pairs[:1]):
         return None
@@ -145,9 +153,15 @@ def _predicate(nodes: Sequence[Node], variadic: bool) -> Predicate:
             nodes = [node for node in nodes if not _is_plain(node)]
     for node in nodes:
         befores = predicate.frames.setdefault(_frame(node, by_label=variadic), Counter())
-        befores[sum(min(child.places(), default=-1) < node.span[0] for child in node.children) if node.span else -1] += 1
+        befores[
+            sum(min(child.places(), default=-1) < node.span[0] for child in node.children)
+            if node.span
+            else -1
+        ] += 1
     for frame in list(predicate.frames):
-        if len(frame.order) == 2 and predicate.uses < 50 and not variadic:  # Too few to have shown both orders.
+        if (
+            len(frame.order) == 2 and predicate.uses < 50 and not variadic
+        ):  # Too few to have shown both orders.
             for order in permutations(frame.order):
                 predicate.frames.setdefault(frame._replace(order=order), Counter())
     return predicate
@@ -186,23 +200,41 @@ def _listing(nodes: Sequence[Node]) -> App:
         term.head: term
         for term, count in unsaid.most_common()[::-1]
         if type(term) is App and count > 1
-        if sum(any(child.label == term.head for child in node.children) for node in nodes) >= 0.95 * len(nodes)
+        if sum(any(child.label == term.head for child in node.children) for node in nodes)
+        >= 0.95 * len(nodes)
     }
     cases = Counter(
-        (tuple(node.children[n].term for n in _said_order(node)), tuple(child.term for child in node.children))
+        (
+            tuple(node.children[n].term for n in _said_order(node)),
+            tuple(child.term for child in node.children),
+        )
         for node in nodes[:: -(-len(nodes) // 500) or 1]
     )
-    before = Counter((kind_of(a), kind_of(b)) for _, written in cases.elements() for a, b in combinations(written, 2))
-    kinds = sorted({kind_of(item) for node in nodes for item in (child.term for child in node.children)}, key=show)
+    before = Counter(
+        (kind_of(a), kind_of(b)) for _, written in cases.elements() for a, b in combinations(written, 2)
+    )
+    kinds = sorted(
+        {kind_of(item) for node in nodes for item in (child.term for child in node.children)}, key=show
+    )
     order: list[Term] = []
     while kinds:  # Next is the kind that least often follows those still left.
-        order.append(min(kinds, key=lambda a: sum(before[b, a] / (before[a, b] + before[b, a] + 1) for b in kinds if b != a)))
+        order.append(
+            min(
+                kinds,
+                key=lambda a: sum(before[b, a] / (before[a, b] + before[b, a] + 1) for b in kinds if b != a),
+            )
+        )
         kinds.remove(order[-1])
     entries = [defaults.get(kind, kind) for kind in order]
     least = max((place + 1 for place, entry in enumerate(entries) if entry in defaults.values()), default=0)
-    rules = [App(GROUPED, (Hole(0), *entries[:size])) for size in sorted({least, max(least, 1), len(entries)})]
+    rules = [
+        App(GROUPED, (Hole(0), *entries[:size])) for size in sorted({least, max(least, 1), len(entries)})
+    ]
     rules.append(App(SORTED, (Hole(0), *entries)))
-    fits = [sum(count for (said, written), count in cases.items() if arrange(said, rule) == written) for rule in rules]
+    fits = [
+        sum(count for (said, written), count in cases.items() if arrange(said, rule) == written)
+        for rule in rules
+    ]
     best = max(range(len(rules)), key=lambda number: (fits[number], -number))
     return rules[best] if fits[best] >= 0.9 * cases.total() else rules[-1]
 

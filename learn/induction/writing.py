@@ -29,7 +29,9 @@ def write_grammar(signature: Signature, words: Mapping[str, Sequence[str]], lift
 
 
 class _Writer:
-    def __init__(self, signature: Signature, words: Mapping[str, Sequence[str]], lifts: Sequence[str]) -> None:
+    def __init__(
+        self, signature: Signature, words: Mapping[str, Sequence[str]], lifts: Sequence[str]
+    ) -> None:
         self.signature, self.words = signature, words
         self.lifts = [name for name in lifts if self.unary_frame(name.rstrip(RISE))]
         self.names: dict[Hashable, str] = {}
@@ -49,7 +51,9 @@ class _Writer:
             lines += [f"// {title}\n", *(_rule(name, each) for name, each in rules.items())] if rules else []
         lines += ["_ANY: /\\S+/", '%ignore " "']
         lines += [f"%import numbers ({', '.join(sorted(self.imports))})"] if self.imports else []
-        lines += [f"%declare {' '.join(sorted(self.declared))}  // Filled by --lexicon."] if self.declared else []
+        lines += (
+            [f"%declare {' '.join(sorted(self.declared))}  // Filled by --lexicon."] if self.declared else []
+        )
         return "\n".join(lines) + "\n"
 
     def name(self, key: Hashable, wish: str) -> str:
@@ -101,11 +105,15 @@ class _Writer:
             alternatives.append(([self.category(labels[0])], None))
         elif labels:
             shared = self.name(tuple(labels), "expression" if position != ANY_POSITION else wish)
-            self.sections["What each argument may be"][shared] = [([self.category(each)], None) for each in labels]
+            self.sections["What each argument may be"][shared] = [
+                ([self.category(each)], None) for each in labels
+            ]
             alternatives.append(([shared], None))
         if len(alternatives) == 1 and alternatives[0][1] is None:
             return alternatives[0][0][0]
-        self.sections["What each argument may be"][self.name(slot, wish)] = alternatives or [(["_ANY+"], Copy(0))]
+        self.sections["What each argument may be"][self.name(slot, wish)] = alternatives or [
+            (["_ANY+"], Copy(0))
+        ]
         return self.name(slot, wish)
 
     def literals(self, slot: Slot, filling: Filling) -> list[Alternative]:
@@ -133,7 +141,7 @@ class _Writer:
 
     def word(self, label: str) -> str:
         name = self.name((label, "word"), f"{label}_word")
-        listed = " | ".join(map(_literal, self.words.get(label, ())[: MOST_WORDS]))
+        listed = " | ".join(map(_literal, self.words.get(label, ())[:MOST_WORDS]))
         self.sections["Lexicon"][name] = [([f"({listed}) | _ANY" if listed else "_ANY"], label)]
         return name
 
@@ -142,7 +150,9 @@ class _Writer:
         return next((frame for frame in frames if frame.template == App(label, (Hole(0),))), None)
 
     def predicate(self, label: str) -> None:
-        alternatives: list[Alternative] = [([self.terminal(label)], None)] if label in self.signature.named else []
+        alternatives: list[Alternative] = (
+            [([self.terminal(label)], None)] if label in self.signature.named else []
+        )
         self.sections["Predicates"][self.category(label)] = alternatives
         if (predicate := self.signature.predicates.get(label)) is None:
             return
@@ -150,22 +160,31 @@ class _Writer:
             alternatives += self.listing(label, predicate, predicate.listed)
         for frame, befores in sorted(predicate.frames.items(), key=lambda item: repr(item[0])):
             if befores.total() >= predicate.uses // 2000:  # Among thousands, a lone frame is a misreading.
-                alternatives += [self.saying(label, frame, place) for place in self.places(predicate, frame, befores)]
+                alternatives += [
+                    self.saying(label, frame, place) for place in self.places(predicate, frame, befores)
+                ]
         for name in self.lifts:
             if name.rstrip(RISE) == label and (unary := self.unary_frame(label)):
                 lifted = unary._replace(template=App(name, (Hole(0),)))
-                self.sections["Predicates"][self.category(name)] = [self.saying(label, lifted, place) for place in (0, 1)]
+                self.sections["Predicates"][self.category(name)] = [
+                    self.saying(label, lifted, place) for place in (0, 1)
+                ]
 
     def places(self, predicate: Predicate, frame: Frame, befores: Counter[int]) -> list[int | None]:
         """After how many of its arguments the predicate's word may come. None means that it has no word."""
         size, share = len(frame.order), predicate.anchored / predicate.uses
         if size == 0:
             return [0]
-        slots = [self.signature.slots.get(each) if isinstance(each, tuple) else None for each in frame.arguments]
+        slots = [
+            self.signature.slots.get(each) if isinstance(each, tuple) else None for each in frame.arguments
+        ]
         if all(filling and not filling.labels for filling in slots):  # Its arguments are plain values.
             return [None, *(sorted(set(befores) - {-1}) if share >= 0.8 else ())]
         wordless = [None] if size > 1 or 1 - share >= 0.1 else []
-        return [*wordless, *(range(size + 1) if size <= 2 and len(predicate.frames) <= 6 else sorted(set(befores) - {-1}))]
+        return [
+            *wordless,
+            *(range(size + 1) if size <= 2 and len(predicate.frames) <= 6 else sorted(set(befores) - {-1})),
+        ]
 
     def saying(self, label: str, frame: Frame, place: int | None) -> Alternative:
         parts: list[int | None] = list(frame.order)
@@ -174,9 +193,17 @@ class _Writer:
         items = []
         for part in parts:
             argument = None if part is None else frame.arguments[part]
-            name = self.word(label) if argument is None else self.slot(argument) if isinstance(argument, tuple) else self.category(argument)
+            name = (
+                self.word(label)
+                if argument is None
+                else self.slot(argument)
+                if isinstance(argument, tuple)
+                else self.category(argument)
+            )
             items += [GAP, name]
-        meaning = substituted(frame.template, [Hole(2 * parts.index(hole)) for hole in range(len(frame.order))])
+        meaning = substituted(
+            frame.template, [Hole(2 * parts.index(hole)) for hole in range(len(frame.order))]
+        )
         return items[1:], meaning
 
     def listing(self, label: str, predicate: Predicate, order: App) -> list[Alternative]:
@@ -206,7 +233,11 @@ def _rule(name: str, alternatives: Sequence[Alternative]) -> str:
     indent = "\n" + " " * min(len(name), 8) + "| "
     if all(meaning is None for _, meaning in alternatives):
         choices = [items[0] for items, _ in alternatives]
-        return f"{name}: " + indent.join(" | ".join(choices[n : n + 6]) for n in range(0, len(choices), 6)) + "\n"
+        return (
+            f"{name}: "
+            + indent.join(" | ".join(choices[n : n + 6]) for n in range(0, len(choices), 6))
+            + "\n"
+        )
     lines = []
     for items, meaning in dict.fromkeys((tuple(items), meaning) for items, meaning in alternatives):
         lines.append(" ".join(items) + ("" if meaning is None else f"  // => {show(meaning)}"))

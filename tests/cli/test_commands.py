@@ -18,11 +18,16 @@ def test_text_has_one_line_for_each_line(cli, sums):
 
 
 def test_tsv_keeps_its_columns_and_guards_formulas(cli, sums):
-    assert cli("parse", "-m", sums, "--format", "tsv", stdin="one plus two\n=1\tx\n").stdout == "one plus two\t+(1, 2)\t3\n =1 x\t\t\n"
+    assert (
+        cli("parse", "-m", sums, "--format", "tsv", stdin="one plus two\n=1\tx\n").stdout
+        == "one plus two\t+(1, 2)\t3\n =1 x\t\t\n"
+    )
 
 
 def test_jsonl_has_the_fixed_keys(cli, sums):
-    good, blank, bad, _ = map(json.loads, cli("parse", "-m", sums, "--format", "jsonl", stdin=LINES).stdout.splitlines())
+    good, blank, bad, _ = map(
+        json.loads, cli("parse", "-m", sums, "--format", "jsonl", stdin=LINES).stdout.splitlines()
+    )
     assert list(good) == KEYS
     assert good["derivation"] == "(number (number:1 one) (op:+ plus) (number:2 two))"
     assert 0.5 < good["confidence"] <= 1
@@ -68,7 +73,13 @@ def test_parse_works_as_a_coprocess_and_a_closed_pipe_is_quiet(sums):
 
 def test_evaluate_gives_the_fixed_keys(cli, sums, samples):
     figures = json.loads(cli("evaluate", "-m", sums, samples / "arithmetic-test.tsv", "--json").stdout)
-    shares = ["logical_form_accuracy", "denotation_accuracy", "unordered_accuracy", "coverage", "oracle_accuracy"]
+    shares = [
+        "logical_form_accuracy",
+        "denotation_accuracy",
+        "unordered_accuracy",
+        "coverage",
+        "oracle_accuracy",
+    ]
     assert [figures[key] for key in ["examples", *shares]] == [50, 1, 1, 1, 1, 1]
     assert figures["by_confidence"][0] == {"min_confidence": 0, "coverage": 1, "precision": 1}
 
@@ -77,9 +88,18 @@ def test_evaluate_tells_the_measures_apart_and_shows_errors(cli, sums):
     data = "one plus two\t+(2, 1)\nthree\t3\ntwo plus\t2\none times two\t*(1, 20)\n"
     arguments = ["evaluate", "-m", sums, "-"]
     figures = json.loads(cli(*arguments, "--json", stdin=data).stdout)
-    shares = ["logical_form_accuracy", "unordered_accuracy", "denotation_accuracy", "coverage", "oracle_accuracy"]
+    shares = [
+        "logical_form_accuracy",
+        "unordered_accuracy",
+        "denotation_accuracy",
+        "coverage",
+        "oracle_accuracy",
+    ]
     assert [figures[key] for key in shares] == [0.25, 0.5, 0.5, 0.75, 0.5]
-    assert "line 4: one times two\n  expected   *(1, 20)\n  predicted  *(1, 2)" in cli(*arguments, stdin=data).stdout
+    assert (
+        "line 4: one times two\n  expected   *(1, 20)\n  predicted  *(1, 2)"
+        in cli(*arguments, stdin=data).stdout
+    )
 
 
 def test_folds_stand_in_for_a_test_file(cli, samples):
@@ -91,7 +111,10 @@ def test_folds_stand_in_for_a_test_file(cli, samples):
 
 
 def test_the_written_grammar_can_be_edited_and_trained_from(cli, write, tmp_path):
-    write("x.tsv", "".join(f"{a} the {b}\t{a}({b})\n" for a in ("open", "close") for b in ("door", "window", "gate")))
+    write(
+        "x.tsv",
+        "".join(f"{a} the {b}\t{a}({b})\n" for a in ("open", "close") for b in ("door", "window", "gate")),
+    )
     assert cli("train", "x.tsv", "--write-grammar", "x.lark").exit_code == 0
     write("x.lark", (tmp_path / "x.lark").read_text().replace('("close")', '("close" | "shut")'))
     assert cli("train", "x.tsv", "-g", "x.lark").exit_code == 0

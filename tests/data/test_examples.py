@@ -34,7 +34,8 @@ def test_a_file_reads_the_same_however_it_was_saved(write, content):
 
 
 @pytest.mark.parametrize(
-    ("cell", "column"), [("-2", "denotation"), ("(+ 1 2)", "logical_form"), ("(number (number:1 one))", "derivation")]
+    ("cell", "column"),
+    [("-2", "denotation"), ("(+ 1 2)", "logical_form"), ("(number (number:1 one))", "derivation")],
 )
 def test_a_column_with_no_header_is_recognised(write, cell, column):
     assert getattr(read_examples(write("x.tsv", f"one\t{cell}\n")).rows[0], column) == cell
@@ -65,7 +66,12 @@ def test_a_bad_file_names_its_cause(write, content, cause):
 
 
 def test_utf8_with_few_unusual_characters_is_not_taken_for_another_encoding(write):
-    assert read_examples(write("x.tsv", "utterance\tdenotation\nminus one\t−1\nminus two\t−2\n")).rows[0].denotation == "−1"
+    assert (
+        read_examples(write("x.tsv", "utterance\tdenotation\nminus one\t−1\nminus two\t−2\n"))
+        .rows[0]
+        .denotation
+        == "−1"
+    )
 
 
 def test_a_malformed_lexicon_form_gives_its_line(write):

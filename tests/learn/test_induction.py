@@ -12,7 +12,9 @@ NAMES = ["ana", "bo", "cy", "dee", "eli", "fay", "gus", "hal"]
 
 
 def trained(pairs, **options):
-    return semparse.train([{"utterance": utterance, "logical_form": form} for utterance, form in pairs], **options)
+    return semparse.train(
+        [{"utterance": utterance, "logical_form": form} for utterance, form in pairs], **options
+    )
 
 
 def test_the_home_sample_is_learned(home, samples):
@@ -57,9 +59,17 @@ def test_an_operator_whose_word_sits_low_is_lifted():
 def test_unordered_arguments_are_written_in_the_learned_order_with_defaults():
     generator, pairs = random.Random(0), []
     for _ in range(70):
-        toppings, count = generator.sample(["ham", "egg", "kale", "corn"], generator.randint(1, 3)), generator.randint(1, 4)
+        toppings, count = (
+            generator.sample(["ham", "egg", "kale", "corn"], generator.randint(1, 3)),
+            generator.randint(1, 4),
+        )
         parts = [f"count({count})", *(f"with('{topping.upper()}')" for topping in sorted(toppings))]
-        pairs.append((f"pie with {' and '.join(toppings)}" + f" times {count}" * (count > 1), f"pie({', '.join(parts)})"))
+        pairs.append(
+            (
+                f"pie with {' and '.join(toppings)}" + f" times {count}" * (count > 1),
+                f"pie({', '.join(parts)})",
+            )
+        )
     model = trained(pairs)
     assert model.parse("pie with kale and ham and egg and corn").logical_form == (
         "pie(count(1), with('CORN'), with('EGG'), with('HAM'), with('KALE'))"
@@ -70,38 +80,69 @@ def test_unordered_arguments_are_written_in_the_learned_order_with_defaults():
 def test_inflections_get_a_table_and_a_shared_subject_is_copied():
     pairs = []
     for a, b in itertools.permutations(NAMES[:6], 2):
-        pairs += [(f"{a} {said} {b}", f"do('{verb}', by('{a}'), to('{b}'))") for said, verb in [("helped", "help"), ("saw", "see")]]
+        pairs += [
+            (f"{a} {said} {b}", f"do('{verb}', by('{a}'), to('{b}'))")
+            for said, verb in [("helped", "help"), ("saw", "see")]
+        ]
     for a, verb in itertools.product(NAMES[:6], ["run", "sing", "nap"]):
         pairs.append((f"{a} tried to {verb}", f"do('try', by('{a}'), goal(do('{verb}', by('{a}'))))"))
     model = trained(pairs)
     assert model.parse("gus saw hal").logical_form == "do('see', by('gus'), to('hal'))"
-    assert model.parse("hal tried to swim").logical_form == "do('try', by('hal'), goal(do('swim', by('hal'))))"
+    assert (
+        model.parse("hal tried to swim").logical_form == "do('try', by('hal'), goal(do('swim', by('hal'))))"
+    )
 
 
 def test_a_language_without_spaces():
-    verbs, rooms, things = {"打开": "on", "关闭": "off"}, {"厨房": "kitchen", "卧室": "bed", "客厅": "lounge"}, {"灯": "lamp", "风扇": "fan", "电视": "tv"}
-    pairs = [(f"请{v}{r}的{t}", f"{verbs[v]}({things[t]}({rooms[r]}))") for v in verbs for r in rooms for t in things]
+    verbs, rooms, things = (
+        {"打开": "on", "关闭": "off"},
+        {"厨房": "kitchen", "卧室": "bed", "客厅": "lounge"},
+        {"灯": "lamp", "风扇": "fan", "电视": "tv"},
+    )
+    pairs = [
+        (f"请{v}{r}的{t}", f"{verbs[v]}({things[t]}({rooms[r]}))")
+        for v in verbs
+        for r in rooms
+        for t in things
+    ]
     random.Random(1).shuffle(pairs)
     model = trained(pairs[:15])
     assert [model.parse(text).logical_form for text, _ in pairs[15:]] == [form for _, form in pairs[15:]]
 
 
 def test_lexicon_names_in_parts_with_typos_and_in_another_notation(write):
-    towns, regions = ["oakley", "ashford", "brighton", "new haven", "stafford"], {"north": "n", "south": "s", "west": "w"}
-    lexicon = "".join(f'{town}\t(town "{town}" _)\n' for town in towns) + "".join(f'{a}\t"{b}"\n' for a, b in regions.items())
-    pairs = [(f"{ask} of {town}", f'({ask} (town "{town}" _))') for town in towns[:3] for ask in ("size", "age")]
-    pairs += [(f"size of {town} {a}", f'(size (town "{town}" "{b}"))') for town in towns[:3] for a, b in regions.items()]
+    towns, regions = (
+        ["oakley", "ashford", "brighton", "new haven", "stafford"],
+        {"north": "n", "south": "s", "west": "w"},
+    )
+    lexicon = "".join(f'{town}\t(town "{town}" _)\n' for town in towns) + "".join(
+        f'{a}\t"{b}"\n' for a, b in regions.items()
+    )
+    pairs = [
+        (f"{ask} of {town}", f'({ask} (town "{town}" _))') for town in towns[:3] for ask in ("size", "age")
+    ]
+    pairs += [
+        (f"size of {town} {a}", f'(size (town "{town}" "{b}"))')
+        for town in towns[:3]
+        for a, b in regions.items()
+    ]
     model = trained(pairs, lexicon=write("towns.tsv", lexicon))
     assert model.parse("age of New Haven west").logical_form == '(age (town "new haven" "w"))'
     assert model.parse("size of staford").logical_form == '(size (town "stafford" _))'
 
 
 def test_lambdas_and_odd_names_survive():
-    pairs = [(f"who {verb} {name}", rf"\x. `{verb} well`(x, Über('{name}'))") for verb in ("likes", "knows") for name in NAMES]
+    pairs = [
+        (f"who {verb} {name}", rf"\x. `{verb} well`(x, Über('{name}'))")
+        for verb in ("likes", "knows")
+        for name in NAMES
+    ]
     assert trained(pairs).parse("who knows zed").logical_form == r"\x. `knows well`(x, Über('zed'))"
 
 
-@pytest.mark.parametrize("pairs", [[("hello", "greet")], [("hi", "'x'")], [("one", "1"), ("a b", "f()"), ("c", "f(g, [1])")]])
+@pytest.mark.parametrize(
+    "pairs", [[("hello", "greet")], [("hi", "'x'")], [("one", "1"), ("a b", "f()"), ("c", "f(g, [1])")]]
+)
 def test_the_smallest_files_train(pairs):
     assert trained(pairs).parse(pairs[0][0]).logical_form == pairs[0][1]
 

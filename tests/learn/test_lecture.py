@@ -53,11 +53,20 @@ def test_the_table_of_denotations_trains(options):
 
 
 def one_step(write, **row):
-    return semparse.train([{"utterance": X, **row}], write("x.lark", EXAMPLE), executor="arithmetic", epochs=1, eta=0.25, **PLAIN)
+    return semparse.train(
+        [{"utterance": X, **row}],
+        write("x.lark", EXAMPLE),
+        executor="arithmetic",
+        epochs=1,
+        eta=0.25,
+        **PLAIN,
+    )
 
 
 def test_the_three_candidates_have_the_lectures_feature_vectors(write):
-    vectors = {parse.logical_form: vector for parse, vector in one_step(write, logical_form=Y1).features(X, k=9)}
+    vectors = {
+        parse.logical_form: vector for parse, vector in one_step(write, logical_form=Y1).features(X, k=9)
+    }
     numbers = {"2[two]": 2, "3[three]": 1}
     assert vectors[Y1] == numbers | {"*[times]": 1, "+[plus]": 1, "top[+]": 1}
     assert vectors[Y2] == numbers | {"+[times]": 1, "+[plus]": 1, "top[+]": 1}
@@ -69,7 +78,9 @@ def test_the_three_candidates_have_the_lectures_feature_vectors(write):
     [
         {"logical_form": Y1},
         {"denotation": 10},
-        {"derivation": "(number (number (number two) (op:× times) (number two)) (op:+ plus) (number:3 three))"},
+        {
+            "derivation": "(number (number (number two) (op:× times) (number two)) (op:+ plus) (number:3 three))"
+        },
     ],
 )
 def test_a_step_is_eta_times_the_difference_of_two_vectors(write, row):
@@ -77,7 +88,10 @@ def test_a_step_is_eta_times_the_difference_of_two_vectors(write, row):
     readings = model.features(X, k=9)
     right = 10 if "denotation" in row else 7
     gold = next(vector for parse, vector in readings if parse.denotation == right and vector.get("*[times]"))
-    steps = [{name: 0.25 * (gold.get(name, 0) - rival.get(name, 0)) for name in gold | rival} for _, rival in readings]
+    steps = [
+        {name: 0.25 * (gold.get(name, 0) - rival.get(name, 0)) for name in gold | rival}
+        for _, rival in readings
+    ]
     assert model.weights()
     assert model.weights() in [{name: change for name, change in step.items() if change} for step in steps]
 
@@ -85,14 +99,23 @@ def test_a_step_is_eta_times_the_difference_of_two_vectors(write, row):
 def test_minus_three_has_two_derivations_of_one_form_when_lifted():
     model = semparse.train([{"utterance": "minus three", "logical_form": "¬(3)"}], "arithmetic-lifted")
     grammar, batch = model.grammar, model.grammar.scan(["minus three"])
-    search = Search(Chart(grammar.tables, grammar.unweighted(2), batch.hits), grammar.reader, batch.sentences[0], lambda t: t, math.inf)
+    search = Search(
+        Chart(grammar.tables, grammar.unweighted(2), batch.hits),
+        grammar.reader,
+        batch.sentences[0],
+        lambda t: t,
+        math.inf,
+    )
     (item,) = [item for item in list(search.items()) if item.term == model.parse("minus three").term]
     routes = Chart(search.forest([item]), grammar.unweighted(2), batch.hits, summing=True)
     assert math.exp(routes.value) == pytest.approx(2)
 
 
 @pytest.mark.parametrize("options", [{}, {"optimizer": "sgd"}])
-@pytest.mark.parametrize("tree", ["(number (sign:neg minus) (number:3 three))", "(number (sign:neg minus) (lifted (number:3 three)))"])
+@pytest.mark.parametrize(
+    "tree",
+    ["(number (sign:neg minus) (number:3 three))", "(number (sign:neg minus) (lifted (number:3 three)))"],
+)
 def test_a_derivation_teaches_its_own_route(tree, options):
     model = semparse.train([{"utterance": "minus three", "derivation": tree}], "arithmetic-lifted", **options)
     assert model.parse("minus three").derivation == tree
@@ -105,7 +128,13 @@ def test_a_dozen_denotations_teach_the_lexicon():
     learned = 0
     for seed in range(10):
         chosen = random.Random(seed).sample(every, 12)
-        rows = [{"utterance": " ".join(each), "denotation": results[each[1]](values[each[0]], values[each[2]])} for each in chosen]
+        rows = [
+            {"utterance": " ".join(each), "denotation": results[each[1]](values[each[0]], values[each[2]])}
+            for each in chosen
+        ]
         model = semparse.train(rows, "arithmetic", seed=seed)
-        learned += all(model.parse(f"{a} {op} {b}").logical_form == f"{operators[op]}({values[a]}, {values[b]})" for a, op, b in every)
+        learned += all(
+            model.parse(f"{a} {op} {b}").logical_form == f"{operators[op]}({values[a]}, {values[b]})"
+            for a, op, b in every
+        )
     assert learned >= 9

@@ -10,7 +10,10 @@ from semparse.data.examples import read_examples
 
 
 @pytest.mark.parametrize("grammar", ["arithmetic", "arithmetic-lifted"])
-@pytest.mark.parametrize(("supervision", "measure"), [("denotation", "denotation_accuracy"), ("logical-form", "logical_form_accuracy")])
+@pytest.mark.parametrize(
+    ("supervision", "measure"),
+    [("denotation", "denotation_accuracy"), ("logical-form", "logical_form_accuracy")],
+)
 def test_short_sums_teach_longer_ones(samples, grammar, supervision, measure):
     model = semparse.train(samples / "arithmetic-train.tsv", grammar, supervision=supervision)
     assert model.evaluate(samples / "arithmetic-test.tsv")[measure] == 1
@@ -18,14 +21,19 @@ def test_short_sums_teach_longer_ones(samples, grammar, supervision, measure):
 
 def test_derivations_that_parse_printed_can_be_trained_on(samples, sums):
     teacher, rows = semparse.load(sums), read_examples(samples / "arithmetic-train.tsv").rows
-    trees = [{"utterance": row.utterance, "derivation": teacher.parse(row.utterance).derivation} for row in rows]
+    trees = [
+        {"utterance": row.utterance, "derivation": teacher.parse(row.utterance).derivation} for row in rows
+    ]
     model = semparse.train(trees, "arithmetic")
     assert model.summary["from"] == "derivation"
     assert model.evaluate(samples / "arithmetic-test.tsv")["logical_form_accuracy"] == 1
 
 
 def test_the_scan_grammar_learns_invented_words_from_actions():
-    acts, turns = {"dax": "I_WALK", "lug": "I_JUMP", "wif": "I_RUN"}, {"zup": "I_TURN_LEFT", "fep": "I_TURN_RIGHT"}
+    acts, turns = (
+        {"dax": "I_WALK", "lug": "I_JUMP", "wif": "I_RUN"},
+        {"zup": "I_TURN_LEFT", "fep": "I_TURN_RIGHT"},
+    )
     phrases = acts | {f"{a} {t}": f"{turns[t]} {acts[a]}" for a in acts for t in turns}
     phrases |= {f"{words} kiki": f"{actions} {actions}" for words, actions in phrases.items()}
     pairs = random.Random(0).sample(list(itertools.product(phrases, repeat=2)), 120)
@@ -35,14 +43,21 @@ def test_the_scan_grammar_learns_invented_words_from_actions():
 
 
 def test_context_is_brought_in_when_words_alone_cannot_decide(write):
-    rules = 'start: side thing  // => $2\nside: "river" | "money"  // => x\nthing: "bank"  // => shore | vault'
-    rows = [{"utterance": f"{a} bank", "logical_form": b} for a, b in [("river", "shore"), ("money", "vault")] * 15]
+    rules = (
+        'start: side thing  // => $2\nside: "river" | "money"  // => x\nthing: "bank"  // => shore | vault'
+    )
+    rows = [
+        {"utterance": f"{a} bank", "logical_form": b}
+        for a, b in [("river", "shore"), ("money", "vault")] * 15
+    ]
     assert semparse.train(rows, write("g.lark", rules)).evaluate(rows)["logical_form_accuracy"] == 1
 
 
 def test_a_dev_file_is_scored_each_epoch(cli, samples):
     data = samples / "arithmetic-train.tsv"
-    log = cli("train", data, "-g", "arithmetic", "--dev", samples / "arithmetic-test.tsv", "--epochs", 4).stderr
+    log = cli(
+        "train", data, "-g", "arithmetic", "--dev", samples / "arithmetic-test.tsv", "--epochs", 4
+    ).stderr
     assert log.count("dev accuracy") == 4
     assert log.count("objective hinge") == 1
 
@@ -54,7 +69,9 @@ def test_a_users_features_rerank_and_must_be_named_again(write, tmp_path):
     rules = 'start: /\\d+/ "or" /\\d+/  // => $1 | $3'
     pairs = [(1, 2), (4, 3), (5, 8), (6, 9), (7, 10), (12, 11)]
     rows = [{"utterance": f"{a} or {b}", "denotation": b if a % 2 else a} for a, b in pairs]
-    semparse.train(rows, write("g.lark", rules), features=features, feature_set="lecture").save(tmp_path / "m")
+    semparse.train(rows, write("g.lark", rules), features=features, feature_set="lecture").save(
+        tmp_path / "m"
+    )
     with pytest.raises(SemparseError, match="--features"):
         semparse.load(tmp_path / "m")
     model = semparse.load(tmp_path / "m", features=features)
@@ -62,11 +79,16 @@ def test_a_users_features_rerank_and_must_be_named_again(write, tmp_path):
 
 
 def test_a_domain_is_a_grammar_and_a_file_of_functions(cli, write):
-    write("words.py", "def shout(text):\n    return text.upper()\n\ndef reverse(text):\n    return text[::-1]\n")
+    write(
+        "words.py", "def shout(text):\n    return text.upper()\n\ndef reverse(text):\n    return text[::-1]\n"
+    )
     write("g.lark", "start: verb WORD  // => $1($2)\nverb: WORD  // => shout | reverse\nWORD: /\\w+/")
     write("x.tsv", "utterance\tdenotation\nyell hi\tHI\nflip abc\tcba\nyell no\tNO\nflip on\tno\n")
     assert cli("train", "x.tsv", "-g", "g.lark", "--executor", "words.py").exit_code == 0
-    assert cli("parse", "-m", "x.model", "--executor", "words.py", "flip star").stdout == "reverse('star') = rats\n"
+    assert (
+        cli("parse", "-m", "x.model", "--executor", "words.py", "flip star").stdout
+        == "reverse('star') = rats\n"
+    )
     # The file names the executor, but loading it runs nothing that was not asked for.
     assert cli("parse", "-m", "x.model", "flip star").stdout == "reverse('star')\n"
 

@@ -38,13 +38,23 @@ def random_grammar(seed, cycles):
                 items = [choice(['"a"', *names[place + 1 :]])]
             if len(items) > 1 and '"a"' in items[1:] and items[0] in names:
                 items[0] += choice(["", "?", "*"]) if len(items) == 2 else ""
-            holes = [f"{'*' * item.endswith('*')}${n}" for n, item in enumerate(items, 1) if item.strip("?*") in names]
+            holes = [
+                f"{'*' * item.endswith('*')}${n}"
+                for n, item in enumerate(items, 1)
+                if item.strip("?*") in names
+            ]
             holes += [f"text(${items.index('W') + 1})"] if "W" in items else []
             meanings = [f"f({', '.join(holes)})", f"g({', '.join(holes[::-1])})"] if holes else ["k", "m"]
             passes = [holes[0]] if len(holes) == 1 and not any(item[-1] in "?*" for item in items) else []
-            if items.count('"b"?') < 2 and all([i for i in other if i[-1] not in "?*"] != [i for i in items if i[-1] not in "?*"] for other in alternatives):
+            if items.count('"b"?') < 2 and all(
+                [i for i in other if i[-1] not in "?*"] != [i for i in items if i[-1] not in "?*"]
+                for other in alternatives
+            ):
                 alternatives[tuple(items)] = "=> " + " | ".join(meanings[: choice([1, 2])] + passes)
-        lines.append(f"{name}: " + "\n | ".join(f"{' '.join(items)} // {meaning}" for items, meaning in alternatives.items()))
+        lines.append(
+            f"{name}: "
+            + "\n | ".join(f"{' '.join(items)} // {meaning}" for items, meaning in alternatives.items())
+        )
     return "\n".join(lines) + '\nW: /[ab]/\n%ignore " "\n'
 
 
@@ -70,7 +80,10 @@ def all_meanings(rules, words):
             if split == start and needs_a_word(items[0]):
                 continue
             for rest in sequences(items[1:], split, end):
-                found += [rest if rules.silent(items[0]) else (first, *rest) for first in derive(items[0], start, split)]
+                found += [
+                    rest if rules.silent(items[0]) else (first, *rest)
+                    for first in derive(items[0], start, split)
+                ]
         return found
 
     def needs_a_word(item):
@@ -80,7 +93,7 @@ def all_meanings(rules, words):
     def derive(item, start, end):
         text = " ".join(words[start:end])
         if item in rules.terminals:
-            return [None] * (text in (rules.terminals[item].phrases or "a|b".split("|")))
+            return [None] * (text in (rules.terminals[item].phrases or ["a", "b"]))
         return [
             Text(text) if production.meaning == TYPED else builder(production.meaning)(children)
             for production in rules.productions
@@ -99,17 +112,26 @@ def all_derivations(grammar, scores, hits):
     def derive(symbol, start, end):
         terminal, role, edges = symbols[symbol, [tables.TERMINAL, tables.ROLE, tables.EDGES]]
         if terminal != tables.INNER:
-            return [((), (), tuple((n, role) for n in range(start, end)))] * hits.tolist().count([start, end, terminal, -1])
+            return [((), (), tuple((n, role) for n in range(start, end)))] * hits.tolist().count(
+                [start, end, terminal, -1]
+            )
         found, own = [], ((start, edges), (end - 1, edges + 1)) if edges >= 0 else ()
         for _, left, right, weight, source, _ in rules[rules[:, tables.PARENT] == symbol].tolist():
             step = ((source, start, end),) * bool(grammar.reader.acts[source])
             for split in [end] if right < 0 else range(start + 1, end):
-                for a, b in itertools.product(derive(left, start, split), derive(right, split, end) if right >= 0 else [((), (), ())]):
+                for a, b in itertools.product(
+                    derive(left, start, split), derive(right, split, end) if right >= 0 else [((), (), ())]
+                ):
                     found.append((a[0] + b[0] + step, (*a[1], *b[1], weight), a[2] + b[2] + own))
         return found
 
     return [
-        (sum(scores.weights[w] for w in weights) + sum(scores.tokens[cell] for cell in cells), steps, weights, cells)
+        (
+            sum(scores.weights[w] for w in weights) + sum(scores.tokens[cell] for cell in cells),
+            steps,
+            weights,
+            cells,
+        )
         for steps, weights, cells in derive(len(symbols) - 2, 0, len(scores.tokens))
     ]
 
@@ -119,7 +141,11 @@ def cases(grammar, seed, spread=1.0):
     generator = np.random.default_rng(seed)
     for text in SENTENCES:
         batch, length = grammar.scan([text]), len(text.split())
-        if 0 <= Chart(grammar.tables, grammar.unweighted(length), batch.hits, summing=True).value < math.log(1500):
+        if (
+            0
+            <= Chart(grammar.tables, grammar.unweighted(length), batch.hits, summing=True).value
+            < math.log(1500)
+        ):
             weights = generator.normal(0, spread, len(grammar.compiled.facts))
             weights[0] = 0
             yield batch, Scores(weights, generator.normal(0, spread, (length, len(grammar.compiled.roles))))
@@ -133,14 +159,19 @@ def log_total(scores):
 def test_compiling_keeps_every_derivation_and_its_meaning(seed):
     grammar = load(random_grammar(seed, cycles=False))
     for batch, scores in cases(grammar, seed):
-        have = [grammar.reader.term(each[1], batch.sentences[0]) for each in all_derivations(grammar, scores, batch.hits)]
+        have = [
+            grammar.reader.term(each[1], batch.sentences[0])
+            for each in all_derivations(grammar, scores, batch.hits)
+        ]
         assert Counter(have) == Counter(all_meanings(grammar.rules, batch.sentences[0].tokens))
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_kernels_agree_with_enumeration(seed):
     grammar = load(random_grammar(seed, cycles=seed % 2))
-    for batch, scores in itertools.islice(cases(grammar, seed, spread=15 if seed % 5 == 0 else 1), 0, None, 2):
+    for batch, scores in itertools.islice(
+        cases(grammar, seed, spread=15 if seed % 5 == 0 else 1), 0, None, 2
+    ):
         sentence, hits = batch.sentences[0], batch.hits
         every = all_derivations(grammar, scores, hits)
         by_meaning = {}
@@ -149,14 +180,18 @@ def test_kernels_agree_with_enumeration(seed):
 
         best = Chart(grammar.tables, scores, hits)
         assert best.value == pytest.approx(max(every)[0])
-        assert by_meaning[grammar.reader.term(grammar.reader.acting(best.best())[0], sentence)][0] == pytest.approx(best.value)
+        assert by_meaning[grammar.reader.term(grammar.reader.acting(best.best())[0], sentence)][
+            0
+        ] == pytest.approx(best.value)
         assert parse_all(grammar.tables, scores, batch)[0] == pytest.approx([best.value])
 
         search = Search(best, grammar.reader, sentence, lambda term: term, math.inf)
         within = [item.term for item in search.items(1.0)]
         assert set(within) == {term for term, found in by_meaning.items() if found[0] >= best.value - 1}
         items = list(search.items())
-        assert [best.value - item.regret for item in items] == pytest.approx([found[0] for found in by_meaning.values()])
+        assert [best.value - item.regret for item in items] == pytest.approx(
+            [found[0] for found in by_meaning.values()]
+        )
         assert {item.term for item in items} == set(by_meaning)
 
         total = Chart(grammar.tables, scores, hits, summing=True)
@@ -201,7 +236,9 @@ def test_totals_do_not_overflow_on_long_sentences():
     scores = Scores(grammar.priorities, np.full((200, len(grammar.compiled.roles)), weight))
     trees = math.comb(2 * 199, 199) // 200
     tokens_and_edges = 200 + 2 * 199
-    assert Chart(grammar.tables, scores, batch.hits, summing=True).value == pytest.approx(math.log(trees) + weight * tokens_and_edges)
+    assert Chart(grammar.tables, scores, batch.hits, summing=True).value == pytest.approx(
+        math.log(trees) + weight * tokens_and_edges
+    )
 
 
 def test_plain_python_gives_what_the_compiled_kernels_give(home, monkeypatch):

@@ -18,11 +18,14 @@ atoms = st.one_of(
     st.text(max_size=4).map(Text),
 )
 terms = st.recursive(
-    atoms, lambda inner: st.builds(App, st.sampled_from("fg+"), st.lists(inner, min_size=1, max_size=3).map(tuple))
+    atoms,
+    lambda inner: st.builds(App, st.sampled_from("fg+"), st.lists(inner, min_size=1, max_size=3).map(tuple)),
 )
 
 
-@pytest.mark.parametrize("text", ["f(a, g(b))", "f(a)(g(b))", "(f a (g b))", "((f a) (g b))", " f( a,g(b) ) "])
+@pytest.mark.parametrize(
+    "text", ["f(a, g(b))", "f(a)(g(b))", "(f a (g b))", "((f a) (g b))", " f( a,g(b) ) "]
+)
 def test_every_notation_reads_as_the_same_term(text):
     assert read_term(text) == App("f", ("a", App("g", ("b",))))
 
@@ -61,7 +64,9 @@ def test_a_malformed_term_names_its_cause(text, cause):
 # The reference: named variables, renaming at every binder, one leftmost step at a time.
 named = st.recursive(
     st.sampled_from("xyzc"),
-    lambda inner: st.tuples(st.just("λ"), st.sampled_from("xyz"), inner) | st.tuples(st.just("@"), inner, inner),
+    lambda inner: (
+        st.tuples(st.just("λ"), st.sampled_from("xyz"), inner) | st.tuples(st.just("@"), inner, inner)
+    ),
     max_leaves=10,
 )
 fresh = (f"v{n}" for n in itertools.count())
@@ -102,7 +107,10 @@ def test_reduction_agrees_with_textbook_substitution(term):
     assert read_term(spell(term)) == read_term(spell(normal))
 
 
-@given(st.sampled_from(["$2($1, $3)", "f(*$1, $2, g($3))", "f($1, $1, $2, $3)"]), st.lists(terms, min_size=3, max_size=3))
+@given(
+    st.sampled_from(["$2($1, $3)", "f(*$1, $2, g($3))", "f($1, $1, $2, $3)"]),
+    st.lists(terms, min_size=3, max_size=3),
+)
 def test_a_meaning_run_backwards_gives_children_that_build_the_target(text, children):
     meaning = read_meanings(text)[0]
     children[1] = "h"

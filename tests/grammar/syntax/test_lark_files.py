@@ -30,13 +30,21 @@ def test_the_number_library_is_valid_lark():
         ('start: x ("and" x)*  // => all($1, *$2)\nx: "a" | "b"  // => k', "a and b and a", ["all(k, k, k)"]),
         ('start: x~2..3  // => $1\nx: "a"  // => 1', "a a", ["[1, 1]"]),
         ('start: x~2..3  // => $1\nx: "a"  // => 1', "a a a a", []),
-        ('start: two{x}\ntwo{y}: y "with" y  // => pair($1, $3)\nx: "a"  // => 1', "a with a", ["pair(1, 1)"]),
+        (
+            'start: two{x}\ntwo{y}: y "with" y  // => pair($1, $3)\nx: "a"  // => 1',
+            "a with a",
+            ["pair(1, 1)"],
+        ),
         ('start: "how many" /[a-z]+/  // => count($2)', "How many Cats", ["count('Cats')"]),
         ('%import common.NUMBER\nstart: "add" NUMBER  // => add($2)', "add 2.5", ["add(2.5)"]),
         ('start: n "x"  // => f($1)\nn:  // => 1\n | "two"  // => 2', "x", ["f(1)"]),
         ('start: "a" -> old  // => new', "a", ["new"]),
         ('start: "say" /\\S+/+  // => say(@lower(text($2)))', "say Hi, You", ["say('hi, you')"]),
-        ('start: x+  // => f(*@sorted($1, n(1), b))\nx: "a" // => a\n | "b" // => b', "a b", ["f(n(1), b, a)"]),
+        (
+            'start: x+  // => f(*@sorted($1, n(1), b))\nx: "a" // => a\n | "b" // => b',
+            "a b",
+            ["f(n(1), b, a)"],
+        ),
         ('start: a | b\na: "x"  // => 1\nb.2: "x"  // => 2', "x", ["2", "1"]),
         ('start: "go"  // => go\n%ignore "please"', "please go please", ["go"]),
         ('start: x "," x  // => f($1, $3)\nx: "a"  // => 1', "a a", []),
@@ -48,7 +56,9 @@ def test_what_a_grammar_means(grammar, rules, text, expected):
 
 
 def test_with_no_meanings_names_and_aliases_are_the_constructors(grammar):
-    parser = grammar('start: "put" thing _place\nthing: "it" -> pronoun\n | "the" NAME\n_place: "in" thing\nNAME: /[a-z]+/')
+    parser = grammar(
+        'start: "put" thing _place\nthing: "it" -> pronoun\n | "the" NAME\n_place: "in" thing\nNAME: /[a-z]+/'
+    )
     assert forms(parser, "put it in the box") == ["start(pronoun, thing('box'))"]
 
 
@@ -60,14 +70,25 @@ def test_twenty_optional_items_do_not_multiply_out(grammar):
 
 def test_meanings_come_with_an_import(grammar, write):
     write("colours.lark", 'colour: "red"  // => rgb(1, 0, 0)')
-    assert forms(grammar("%import .colours.colour\nstart: colour  // => paint($1)"), "red") == ["paint(rgb(1, 0, 0))"]
+    assert forms(grammar("%import .colours.colour\nstart: colour  // => paint($1)"), "red") == [
+        "paint(rgb(1, 0, 0))"
+    ]
 
 
 def test_a_lexicon_fills_terminals_by_category_head_or_argument(grammar, write):
-    lexicon = write("names.tsv", "phrase\tlogical_form\tcategory\nnew york\tcity('nyc', _)\t\nny\t'ny'\tregion\nerie\tlake('erie')\t\n")
-    parser = grammar("start: CITY | OTHER\n | CITY_1 REGION  // => city($1, $2)\n%declare CITY CITY_1 REGION OTHER", lexicon=lexicon)
+    lexicon = write(
+        "names.tsv",
+        "phrase\tlogical_form\tcategory\nnew york\tcity('nyc', _)\t\nny\t'ny'\tregion\nerie\tlake('erie')\t\n",
+    )
+    parser = grammar(
+        "start: CITY | OTHER\n | CITY_1 REGION  // => city($1, $2)\n%declare CITY CITY_1 REGION OTHER",
+        lexicon=lexicon,
+    )
     assert [forms(parser, text) for text in ("New York", "new york NY", "erie", "ny")] == [
-        ["city('nyc', _)"], ["city('nyc', 'ny')"], ["lake('erie')"], []
+        ["city('nyc', _)"],
+        ["city('nyc', 'ny')"],
+        ["lake('erie')"],
+        [],
     ]
 
 
@@ -95,7 +116,12 @@ def test_an_error_gives_its_line_and_a_caret(grammar, rules, line, cause):
 
 @pytest.mark.parametrize(
     ("rules", "cause"),
-    [('x: "a"', "no start rule"), ("start: X\n%declare X", "--lexicon"), ('start: start "a"', "way to end"), ("start: /(/", "regex")],
+    [
+        ('x: "a"', "no start rule"),
+        ("start: X\n%declare X", "--lexicon"),
+        ('start: start "a"', "way to end"),
+        ("start: /(/", "regex"),
+    ],
 )
 def test_a_grammar_that_cannot_work_says_why(grammar, rules, cause):
     with pytest.raises(SemparseError, match=cause):
