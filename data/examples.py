@@ -28,6 +28,7 @@ class Example(NamedTuple):
 
 COLUMNS = Example._fields[1:]
 SYNONYMS = {
+    **{column: column for column in COLUMNS},
     **dict.fromkeys(["sentence", "question", "text", "input", "command", "utterances"], "utterance"),
     **dict.fromkeys(["logicalform", "form", "meaning", "lf", "logical_forms"], "logical_form"),
     **dict.fromkeys(["answer", "answers", "denotations"], "denotation"),
@@ -54,8 +55,8 @@ Data = StrPath | Examples | Iterable[Mapping[str, object]]
 """A file's path, or rows as dictionaries from column name to value."""
 
 
-def read_examples(data: Data, target: str | None = None) -> Examples:
-    """Read examples. `target` names the second column of a file that has no header."""
+def read_examples(data: Data, target: str | None = None, usual: str = "") -> Examples:
+    """Read examples. With no header, the second column is `target`, or what it looks like, or else `usual`."""
     if isinstance(data, Examples):
         return data
     if isinstance(data, Iterable) and not isinstance(data, str):
@@ -63,7 +64,7 @@ def read_examples(data: Data, target: str | None = None) -> Examples:
         records = [(line, _as_cells(row)) for line, row in enumerate(data, 1)]
     else:
         sheet = read_sheet(data, _is_header, SYNONYMS)
-        name, columns = sheet.name, sheet.header or _guess_columns(sheet, target)
+        name, columns = sheet.name, sheet.header or _guess_columns(sheet, target, usual)
         if twice := [column for column in COLUMNS if columns.count(column) > 1]:
             raise SemparseError(f"two columns are named {twice[0]}; rename or remove one", name)
         records = [(row.line, named_cells(sheet, columns, row)) for row in sheet.rows]
@@ -95,7 +96,7 @@ def _is_header(names: list[str]) -> bool:
     return "utterance" in names
 
 
-def _guess_columns(sheet: Sheet, target: str | None) -> list[str]:
+def _guess_columns(sheet: Sheet, target: str | None, usual: str) -> list[str]:
     width = max((len(row.cells) for row in sheet.rows), default=0)
     if width < 2:
         raise SemparseError(
@@ -105,6 +106,8 @@ def _guess_columns(sheet: Sheet, target: str | None) -> list[str]:
     if width == 2 and target:
         return ["utterance", target.replace("-", "_")]
     guesses = [_guess([row.cells[n] for row in sheet.rows if len(row.cells) > n]) for n in range(1, width)]
+    if guesses == [""]:
+        guesses = [usual.replace("-", "_")]
     if "" in guesses or len(set(guesses)) < len(guesses):
         remedy = "say which with --from, or " if width == 2 else ""
         raise SemparseError(

@@ -37,8 +37,11 @@ def read_sheet(path: StrPath, is_header: Callable[[list[str]], bool], synonyms: 
     try:
         for position, (_, text) in enumerate(lines[:HEADER_WITHIN]):
             for separator in [mark for mark in SEPARATORS if mark in text] or "\t":
-                header = _column_names(_split(text, separator), synonyms)
-                if is_header(header) and (len(header) > 1 or position == 0):
+                cells = _split(text, separator)
+                header = _column_names(cells, synonyms)
+                # Lower down, one familiar word may be data, and taking it for a header would drop the rows above.
+                sure = len({*header} & {*synonyms.values()}) > 1 or is_header(_column_names(cells, {}))
+                if is_header(header) and (position == 0 or (sure and len(header) > 1)):
                     return Sheet(name, header, _rows(lines[position + 1 :], separator))
         return Sheet(name, None, _rows(lines, _separator([text for _, text in lines[:200]])))
     except csv.Error as error:

@@ -63,6 +63,10 @@ class Model(ABC, Generic[R]):
     @abstractmethod
     def stored(self) -> Stored: ...
 
+    def usual_column(self) -> str:
+        """What an unclear second column is taken for, in a test file with no header."""
+        return "label"
+
     def parse(self, text: str, k: int = 1) -> R:
         """The best reading of a text, with up to `k - 1` alternatives."""
         return self.parse_batch([text], k)[0]
@@ -75,7 +79,7 @@ class Model(ABC, Generic[R]):
 
     def evaluate(self, data: Data) -> Evaluation:
         """Score the model on a file of examples, or on rows given as dictionaries."""
-        return self.measure(read_examples(data))
+        return self.measure(read_examples(data, usual=self.usual_column()))
 
     def save(self, path: StrPath) -> None:
         write_model(path, self.stored())

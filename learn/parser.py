@@ -83,6 +83,9 @@ class Parser(Model[Parse]):
             raise SemparseError(f"k must be from 1 to {MAX_K}")
         return [parse for charts in self.charts(texts) for parse in charts.parses(k, self.min_confidence)]
 
+    def usual_column(self) -> str:
+        return str(self.summary.get("from", "denotation" if self.executor else "logical_form"))
+
     def measure(self, examples: Examples) -> Evaluation:
         from .metrics import measure
 

@@ -102,6 +102,12 @@ def test_evaluate_tells_the_measures_apart_and_shows_errors(cli, sums):
     )
 
 
+def test_evaluate_reads_an_unclear_column_as_the_model_was_trained(cli, write):
+    write("x.tsv", "walk\tI_WALK\njump\tI_JUMP\n")
+    assert cli("train", "x.tsv", "-g", "scan", "--from", "denotation").exit_code == 0
+    assert json.loads(cli("evaluate", "-m", "x.model", "x.tsv", "--json").stdout)["denotation_accuracy"] == 1
+
+
 def test_folds_stand_in_for_a_test_file(cli, samples):
     data = samples / "arithmetic-train.tsv"
     figures = json.loads(cli("evaluate", "-g", "arithmetic", "--folds", 3, data, "--json").stdout)

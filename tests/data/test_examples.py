@@ -41,6 +41,13 @@ def test_a_column_with_no_header_is_recognised(write, cell, column):
     assert getattr(read_examples(write("x.tsv", f"one\t{cell}\n")).rows[0], column) == cell
 
 
+def test_a_row_that_resembles_a_header_drops_nothing(write):
+    assert (
+        len(read_examples(write("x.tsv", "call ana\tcall('ana')\ntext\tsend(text)\nstop\tstop()\n")).rows)
+        == 3
+    )
+
+
 def test_a_column_that_could_be_either_needs_naming(write):
     path = write("x.tsv", "walk\tI_WALK\n")
     with pytest.raises(SemparseError, match="--from"):
