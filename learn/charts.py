@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..grammar.chart.chart import Chart, Counts, Scores, parse_all
 from ..grammar.chart.derivations import Steps
+from ..grammar.chart.kernels import STEP_RULE
 from ..grammar.chart.search import Search
 from ..grammar.errors import SemparseError
 from ..grammar.executor import FAILURES
@@ -82,15 +83,22 @@ class Charts:
         scores = self.tempered.with_tokens(self.tempered.tokens[span])
         counts = Counts.like(scores)
         counts.add(tables, steps, 1.0)
-        spoken = counts.tokens @ choices.meant == 0
+        unknown, spoken = self.unknown[span], counts.tokens @ choices.meant == 0
+        # A new word in a copy is no evidence against the reading, however much it cost.
+        costs = np.minimum((counts.tokens * self.scores.tokens[span]).sum(1), 0)
+        evidence = score - float(costs[unknown & ~spoken].sum())
         if (chart := Chart(tables, scores, self.batch.hits_of(index), summing=True)).parses:
             chart.expect(counts, -1.0, 1e-3)
         risk = (np.abs(choices.pairs(counts)).sum() + (np.abs(counts.tokens) @ choices.meant).sum()) / 2
-        unknown = self.unknown[span]
         speller, tokens = self.parser.grammar.scanner.speller, self.batch.sentences[index].tokens
-        typos = sum(speller.correct(token) != token for token in tokens) if speller else 0
         return Doubts(
-            float(risk), int(unknown[spoken].sum()), int(spoken.sum()), float(unknown.mean()), typos, score
+            risk=float(risk),
+            unknown=int(unknown[spoken].sum()),
+            spoken=int(spoken.sum()),
+            named=int(steps[:, STEP_RULE].min()) < -1,
+            new=float(unknown.mean()),
+            typos=sum(speller.correct(token) != token for token in tokens) if speller else 0,
+            score=evidence,
         )
 
     def parses(self, k: int, min_confidence: float | None) -> list[Parse]:

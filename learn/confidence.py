@@ -14,8 +14,8 @@ TEMPERATURE = 2.0
 """Scores are divided by this before rivals are weighed, since a model that fits its data is too sure."""
 UNLIKELY = 0.01
 """An utterance is outside the domain if so many unknown words would be this unlikely inside it."""
-WEAK = 0.4
-"""A parse has little evidence for it if its score is below this share of the usual one."""
+WEAK = 0.6
+"""A parse has little evidence for it if its score falls short of the usual one by this share."""
 
 
 class Doubts(NamedTuple):
@@ -25,6 +25,8 @@ class Doubts(NamedTuple):
     """How many of the words that it neither copies nor finds in the lexicon are unknown."""
     spoken: int
     """How many such words there are, known or not."""
+    named: bool
+    """Whether it uses a lexicon phrase or a number."""
     new: float
     """The share of all words that are unknown."""
     typos: int
@@ -50,8 +52,13 @@ class Calibration(NamedTuple):
             raise ValueError("the calibration is not valid")
         return cls(rate, usual, weights)
 
+    def shortfall(self, score: float, new: float) -> float:
+        """How far a score falls below the usual one, from 0 to 2. New words, as in a copy, are not expected to add."""
+        expected = self.usual_score * (1 - new)
+        return min(max(1 - score / expected, 0), 2) if expected > 0 else 0
+
     def inputs(self, doubts: Doubts) -> tuple[float, ...]:
-        shortfall = min(max(1 - doubts.score / self.usual_score, 0), 2) if self.usual_score > 0 else 0
+        shortfall = self.shortfall(doubts.score, doubts.new)
         return (
             1.0,
             -math.log(doubts.risk + 0.01),
@@ -87,11 +94,13 @@ class Calibration(NamedTuple):
 
     def outside_domain(self, unknown: Sequence[bool], score: float, doubts: Callable[[], Doubts]) -> bool:
         """`unknown` marks the words. `doubts` costs a second chart, so it is called only where it can matter."""
-        count, weak = sum(unknown), self.usual_score > 0 and score < WEAK * self.usual_score
+        count = sum(unknown)
+        weak = self.shortfall(score, count / len(unknown)) > WEAK
         if count == 0 or not (weak or self.too_many_unknown(count, count) or 2 * count >= len(unknown)):
             return False
         found = doubts()
-        unfounded = weak or (found.new >= 0.5 and 2 * found.unknown >= found.spoken)
+        weak = self.shortfall(found.score, found.new) > WEAK
+        unfounded = weak or (found.new >= 0.5 and 2 * found.unknown >= found.spoken + found.named)
         if found.new == 1 or (unfounded and self.confidence(found) < (0.8 if weak else 0.5)):
             return True
         return self.too_many_unknown(found.unknown, found.spoken)

@@ -1,5 +1,6 @@
 """Infer what each predicate takes: its frames, the types of its arguments, and the order to write them in."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -88,6 +89,7 @@ def infer_signature(pairs: Sequence[Pair]) -> Signature:
             _fill(slots[node.slot], node, pair)
             if node.kind is Kind.NAME and type(node.term) is App:
                 named.add(node.label)
+    _share_frames(predicates, slots)
     _infer_types(slots)
     return Signature(predicates, dict(slots), named, wrapper)
 
@@ -251,6 +253,33 @@ def _fill(filling: Filling, node: Node, pair: Pair) -> None:
         filling.phrases.setdefault(" ".join(words), Counter())[node.term] += 1
     elif type(node.term) is Text and node.kind in (Kind.COPY, Kind.LOWER):
         filling.copied[words] += 1
+
+
+def _share_frames(predicates: dict[str, Predicate], slots: dict[Slot, Filling]) -> None:
+    """If `city(all)` and `city(x)` both occur, a predicate like `city` that was seen one way may go the other."""
+
+    def frame(label: str, argument: Term) -> Frame:
+        places = (((label, 0),), (0,)) if type(argument) is Hole else ((), ())
+        return Frame(App(label, (argument,)), *places)
+
+    templates = [frame.template for predicate in predicates.values() for frame in predicate.frames]
+    unsaid = {t.args[0] for t in templates if type(t) is App and len(t.args) == 1 and type(t.args[0]) is str}
+    for constant in sorted(unsaid, key=show):
+        ways = {
+            label: [frame(label, a) in p.frames for a in (constant, Hole(0))]
+            for label, p in predicates.items()
+        }
+        usual = sum((slots[label, 0].labels for label in ways if all(ways[label])), Counter[str]())
+        for label, (bare, applied) in ways.items() if usual else ():
+            if bare and not applied:
+                predicates[label].frames[frame(label, Hole(0))] = Counter()
+                slots[label, 0].labels.update([usual.most_common(1)[0][0]])
+            elif applied and not bare and _cosine(slots[label, 0].labels, usual) >= 0.5:
+                predicates[label].frames[frame(label, constant)] = Counter()
+
+
+def _cosine(a: Counter[str], b: Counter[str]) -> float:
+    return sum(a[key] * b[key] for key in a) / (math.hypot(*a.values()) * math.hypot(*b.values()) or 1)
 
 
 def _infer_types(slots: dict[Slot, Filling]) -> None:
