@@ -35,6 +35,10 @@ class Supervised:
         self.labels_nodes = phrase_labels and self.trees is not Trees.NEVER
         self.phrases = self._phrases() if phrase_labels and self.trees is Trees.NEVER else []
         self.learns_policy = self.trees is Trees.LATENT and settings.transitions == "learned"
+        # With labelled phrases to learn as well, adversarial training underfits.
+        self.perturbation = (
+            0.0 if phrase_labels else encoder_named(settings.encoder).perturbation * settings.dropout
+        )
 
     def batches(self, random: Random) -> list[list[Item]]:
         items = list(self.train)
@@ -47,7 +51,18 @@ class Supervised:
         samples = self.settings.samples if self.trees is Trees.LATENT else 1
         items = [*items] * samples
         batch = network.sentences.batch([sentence for item in items for sentence in item.sentences])
-        encoding = network.sentences.forward(batch)
+        words = network.sentences.word_vectors(batch)
+        loss = self._loss(network, items, batch, words, samples)
+        if not self.perturbation:
+            return loss
+        (gradient,) = torch.autograd.grad(loss, words, retain_graph=True)
+        harder = perturbed(words, gradient, batch, self.perturbation)
+        return (loss + self._loss(network, items, batch, harder, samples)) / 2
+
+    def _loss(
+        self, network: Predictor, items: Sequence[Item], batch: Batch, words: Tensor, samples: int
+    ) -> Tensor:
+        encoding = network.sentences.encoder.forward(words, batch)
         outputs = network.head.forward(encoding, batch)
         losses = outputs.labels.new_zeros(len(items))
         if self.task.labels:
@@ -89,3 +104,14 @@ class Supervised:
                     if tag in self.numbers:
                         phrases[tuple(tree.words[start:end]), tag] = item.row
         return [Item(row, [Sentence(words)], tag, math.nan) for (words, tag), row in phrases.items()]
+
+
+def perturbed(words: Tensor, gradient: Tensor, batch: Batch, share: float) -> Tensor:
+    """Each sentence's word vectors, moved up the gradient by a share of their norm (Miyato et al. 2017)."""
+    owners = batch.tensor(np.repeat(np.arange(len(batch.lengths)), batch.lengths))
+
+    def norms(rows: Tensor) -> Tensor:
+        squares = rows.new_zeros(len(batch.lengths)).index_add(0, owners, rows.square().sum(1))
+        return squares.sqrt()[owners, None]
+
+    return words + share * norms(words.detach()) * gradient / (norms(gradient) + 1e-12)

@@ -54,6 +54,8 @@ class Encoder(nn.Module):
     trees: ClassVar[Trees] = Trees.NEVER
     options: ClassVar[Sequence[str]] = ()
     """The settings that only this kind of encoder heeds."""
+    perturbation: ClassVar[float] = 0.0
+    """How far adversarial training moves word vectors, relative to their norm and to the dropout rate."""
 
     def __init__(self, width: int, settings: Settings, productions: Sequence[str] = ()) -> None:
         """`width` is that of word vectors, and `productions` are those of the training trees."""

@@ -61,6 +61,8 @@ class Attention(BiLstm):
 class Cnn(Encoder):
     """Wide convolutions, of which each filter keeps its k largest values in the order that they came."""
 
+    perturbation = 0.125
+
     def build(self, width: int, settings: Settings, productions: Sequence[str]) -> None:
         self.filters = nn.ModuleList(Linear(window * width, self.size) for window in WINDOWS)
         self.state_size = len(WINDOWS) * settings.size

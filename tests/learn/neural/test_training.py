@@ -2,15 +2,18 @@ from random import Random
 
 import numpy as np
 import pytest
+import torch
 
 from semparse.data.examples import read_examples
 from semparse.data.trees import read_tree
 from semparse.grammar.errors import SemparseError
 from semparse.learn.modelfile import reading_model, write_model
 from semparse.learn.neural import restore, train
+from semparse.learn.neural.batches import Batch
 from semparse.learn.neural.encoders import ENCODERS
 from semparse.learn.neural.metrics import pearson, ranks
-from semparse.learn.neural.sentences import MAX_WORDS
+from semparse.learn.neural.sentences import MAX_WORDS, Sentence
+from semparse.learn.neural.supervised import perturbed
 from semparse.learn.reports import Progress
 
 SMALL = {"size": 20, "batch_size": 16, "dropout": 0.0, "learning_rate": 0.02}
@@ -105,6 +108,36 @@ def test_pairs_learn_a_label_and_a_score_from_rows_that_have_either(align):
     )
     assert same.score == pytest.approx(model.parse("a b\tb a").score)
     assert "two sentences" in single.error
+
+
+def test_each_sentence_is_perturbed_by_a_share_of_its_own_norm():
+    batch = Batch([Sentence(["a", "b"]), Sentence(["c"]), Sentence(["d"])], torch.device("cpu"))
+    words = torch.tensor([[3.0, 0], [0, 4], [10, 0], [1, 1]])
+    gradient = torch.tensor([[0, 0.06], [-0.08, 0], [0, 7], [0, 0]])
+    moves = torch.tensor([[0, 0.3], [-0.4, 0], [0, 1], [0, 0]])
+    torch.testing.assert_close(perturbed(words, gradient, batch, 0.1), words + moves)
+
+
+@pytest.mark.parametrize(
+    ("encoder", "dropout", "phrases", "shares"),
+    [
+        ("cnn", 0.4, False, {0.05}),
+        ("cnn", 0.4, True, set()),
+        ("cnn", 0, False, set()),
+        ("add", 0.4, False, set()),
+    ],
+)
+def test_when_training_is_adversarial(opinions, monkeypatch, encoder, dropout, phrases, shares):
+    examples = opinions if phrases else opinions.subset(row._replace(tree=None) for row in opinions.rows)
+    seen = set()
+
+    def watched(words, gradient, batch, share):
+        seen.add(share)
+        return perturbed(words, gradient, batch, share)
+
+    monkeypatch.setattr("semparse.learn.neural.supervised.perturbed", watched)
+    train(examples, encoder, epochs=1, size=4, dropout=dropout)
+    assert seen == shares
 
 
 def test_correlations_handle_ties_and_constants():
