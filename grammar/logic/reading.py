@@ -20,14 +20,18 @@ _TOKEN = re.compile(
     | (?P<end>$))""",
     re.VERBOSE | re.DOTALL,
 )
-_SIMPLE = re.compile(r"([A-Za-z_]\w*)\('([^'\\]*)'\)|'([^'\\]*)'")
+_PLAIN = r"'[^'\\]*'|(?!lambda)[A-Za-z_][A-Za-z0-9_]*"
+_FLAT = re.compile(rf"(?!lambda)[A-Za-z_]\w*\((?:(?:{_PLAIN})(?:, ?(?!\))|(?=\))))+\)|'[^'\\]*'")
+_PLAINS = re.compile(_PLAIN)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 def read_term(text: str) -> Term:
     """The normal form of the term that the text spells."""
-    if simple := _SIMPLE.fullmatch(text):  # Most lines of a large lexicon are like this.
-        return App(simple[1], (Text(simple[2]),)) if simple[1] else Text(simple[3])
+    if _FLAT.fullmatch(text):  # Most lines of a large lexicon are like city('erie', _), and need no reader.
+        head, _, rest = ("", "", text) if text[0] == "'" else text.partition("(")
+        args = tuple([Text(arg[1:-1]) if arg[0] == "'" else arg for arg in _PLAINS.findall(rest)])
+        return App(head, args) if head else args[0]
     reader = _Reader(text, in_rule=False)
     term = reader.term()
     reader.finish()

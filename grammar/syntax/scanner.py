@@ -10,14 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import SemparseError
-from ..logic.printing import show
 from ..logic.reading import NUMERAL, read_term
 from ..logic.terms import App, Term, Text, number
-from .rules import Entry, Rules, entry_label
+from .rules import Entry, Rules
 from .spelling import Speller
 from .tables import Ints
 from .tokens import MAX_CHARACTERS, MAX_TOKENS, marks, normal, token_pattern, words
 from .wordclasses import NAME, inflected, open_spans
+
+Filler = tuple[int, str | None, int]
+"""A terminal that a phrase matches; its entry's form, if it has one; and which argument of that it means."""
+WHOLE = -1
 
 
 class Name(NamedTuple):
@@ -85,8 +88,8 @@ class Scanner:
         self.wide: set[int] = set()
         self.worded: set[int] = set()
         self.regexes: list[tuple[re.Pattern[str], int]] = []
-        self.phrases: dict[str, list[tuple[int, str | None]]] = {}
-        """From words joined by spaces to terminals, each with its entry's form if it has one."""
+        self.phrases: dict[str, list[Filler]] = {}
+        """From words joined by spaces to what they fill."""
         self.prefixes: set[str] = set()
         self.speller: Speller | None = None
         self.classes: dict[str, list[int]] = {}
@@ -119,7 +122,10 @@ class Scanner:
             if terminal.pattern is not None:
                 self.regexes.append((re.compile(terminal.pattern), self.number(name, "")))
             for phrase in terminal.phrases:
-                if not self.add_phrase(phrase, self.number(name, ""), None) and name not in rules.ignored:
+                if (
+                    not self.add_phrase(phrase, [(self.number(name, ""), None, WHOLE)])
+                    and name not in rules.ignored
+                ):
                     raise SemparseError(f"the terminal {name} has no word; spaces between words need no rule")
 
     def add_entries(self, rules: Rules) -> None:
@@ -133,37 +139,39 @@ class Scanner:
 
         homes = list(map(named, rules.entries))
         heads, parts = {terminal_name(entry.label) for entry in rules.entries}, defaultdict(list)
-        for name in sorted(
-            declared.keys() - heads
-        ):  # CITY_1 is filled with the first argument of each city(...).
+        for name in sorted(declared.keys() - heads):
+            # CITY_1 is filled with the first argument of each city(...).
             if (part_of := re.fullmatch(r"(.+)_([1-9]\d?)", name)) and part_of[1] in heads:
-                parts[part_of[1]].append((int(part_of[2]) - 1, declared.pop(name)))
+                parts[part_of[1]].append((int(part_of[2]) - 1, self.number(declared.pop(name), "string")))
         spare = [
             name for name in sorted(set(declared.values()).difference(homes)) if not name.startswith("<")
         ]
         for entry, home in zip(rules.entries, homes, strict=True):
-            for terminal in [home] if home else spare:
-                if terminal in self.numbers:
-                    self.add_phrase(entry.phrase, self.number(terminal, entry.label), entry.form)
-            for position, terminal in parts.get(terminal_name(entry.label), ()):
-                if type(term := read_term(entry.form)) is App and position < len(term.args):
-                    part = term.args[position]
-                    self.add_phrase(entry.phrase, self.number(terminal, entry_label(part)), show(part))
+            filled: list[Filler] = [
+                (self.number(terminal, entry.label), entry.form, WHOLE)
+                for terminal in ([home] if home else spare)
+                if terminal in self.numbers
+            ]
+            filled += [
+                (terminal, entry.form, position)
+                for position, terminal in parts.get(terminal_name(entry.label), ())
+            ]
+            self.add_phrase(entry.phrase, filled)
 
-    def add_phrase(self, phrase: str, terminal: int, form: str | None) -> bool:
-        parts = words(phrase, self.kept)
-        if parts and (terminal, form) not in (found := self.phrases.setdefault(" ".join(parts), [])):
-            found.append((terminal, form))
-            self.worded.add(terminal)
+    def add_phrase(self, phrase: str, fillers: list[Filler]) -> bool:
+        parts, terminals = words(phrase, self.kept), [terminal for terminal, _, _ in fillers]
+        if parts and fillers:
+            self.phrases.setdefault(" ".join(parts), []).extend(fillers)
+            self.worded.update(terminals)
         if len(parts) > 1:
-            self.wide.add(terminal)
+            self.wide.update(terminals)
             self.prefixes.update(accumulate(parts[:-1], "{} {}".format))
         return bool(parts)
 
     def _terminals_of(self, token: str) -> list[int]:
         """The plain terminals that match one token."""
         word = normal(token)
-        found = [terminal for terminal, form in self.phrases.get(word, ()) if form is None]
+        found = [terminal for terminal, form, _ in dict.fromkeys(self.phrases.get(word, ())) if form is None]
         return found + [
             terminal for regex, terminal in self.regexes if regex.fullmatch(token) or regex.fullmatch(word)
         ]
@@ -226,9 +234,9 @@ class Scanner:
         spelled = list(map(normal, tokens))
         names, phrases = [], []
         for start, end, phrase in self.find_phrases(spelled, range(len(spelled))):
-            for terminal, form in self.phrases[phrase]:
+            for terminal, form, position in dict.fromkeys(self.phrases[phrase]):
                 if form is not None:
-                    names.append(Name(start, end, terminal, _entry_term(form)))
+                    names += [Name(start, end, terminal, term) for term in _entry_terms(form, position)]
                 elif end - start > 1:
                     phrases.append((start, end, terminal))
         for terminal, category in self.computed:
@@ -265,7 +273,15 @@ class Scanner:
                 phrase, end = f"{phrase} {spelled[end]}", end + 1
 
 
-_entry_term = lru_cache(maxsize=1 << 14)(read_term)
+@lru_cache(maxsize=1 << 14)
+def _entry_terms(form: str, position: int) -> list[Term]:
+    """An entry's term, or its string argument at a position if it has one. Forms are read only when they match."""
+    term = read_term(form)
+    if position == WHOLE:
+        return [term]
+    return (
+        [arg for arg in term.args[position : position + 1] if type(arg) is Text] if type(term) is App else []
+    )
 
 
 @lru_cache(maxsize=1 << 12)

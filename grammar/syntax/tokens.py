@@ -48,6 +48,8 @@ def token_pattern(kept: frozenset[str] = frozenset()) -> re.Pattern[str]:
 
 def words(text: str, kept: frozenset[str] = frozenset()) -> tuple[str, ...]:
     """The tokens of a text, in normal spelling."""
+    if text.isascii() and not kept:  # Much faster, for a large lexicon.
+        return tuple(token_pattern(kept).findall(text.lower()))
     return tuple(map(normal, token_pattern(kept).findall(text)))
 
 
