@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,22 +18,27 @@ class Run(NamedTuple):
     megabytes: float
 
 
+# A child starts with its parent's peak memory, so a small process in between starts and measures the command.
+_MEASURE = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+seconds, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+print(os.waitstatus_to_exitcode(status), seconds, cpu, usage.ru_maxrss / 1024, file=sys.stderr)
+"""
+
+
 def run(*command: object, stdin: Path | None = None) -> Run:
-    with (
-        tempfile.TemporaryFile() as out,
-        tempfile.TemporaryFile() as errors,
-        open(stdin or os.devnull) as source,
-    ):
-        started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdin=source, stdout=out, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        out.seek(0)
-        errors.seek(0)
-        messages = errors.read().decode()
-        if os.waitstatus_to_exitcode(status) not in (0, 1) or "Traceback" in messages:
+    with tempfile.TemporaryFile("w+") as out, open(stdin or os.devnull) as source:
+        measuring = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)]
+        messages = subprocess.run(
+            measuring, stdin=source, stdout=out, stderr=subprocess.PIPE, text=True
+        ).stderr
+        status, *figures = messages.splitlines()[-1].split()
+        if status not in ("0", "1") or "Traceback" in messages:
             sys.exit(messages)
-        return Run(out.read().decode(), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        out.seek(0)
+        return Run(out.read(), *map(float, figures))
 
 
 def semparse(*arguments: object, stdin: Path | None = None) -> Run:

@@ -108,14 +108,14 @@ def parsing(scratch: Path, path: Path) -> None:
     )
 
     heading("Start-up", "Seconds", "Ratio")
-    floor = seconds(lambda: run(sys.executable, "-c", "import numpy, click"), 11)
+    floor = statistics.median(run(sys.executable, "-c", "import numpy, click").seconds for _ in range(11))
     row('`python -c "import numpy, click"`', f"{floor:.3f}", 1)
     for name, arguments in (
         ("parse -m", ("-m", path, "two plus two")),
         ("parse -g", ("-g", "arithmetic", "two plus two")),
         ("parse --help", ("--help",)),
     ):
-        ours = seconds(lambda arguments=arguments: semparse("parse", *arguments), 11)
+        ours = statistics.median(semparse("parse", *arguments).seconds for _ in range(11))
         row(f"`semparse {name}`", f"{ours:.3f}", f"{ours / floor:.1f}")
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress, islice, pairwise
 from typing import TYPE_CHECKING
 
@@ -80,19 +80,26 @@ class Charts:
 
     def doubts(self, index: int, steps: Ints, score: float) -> Doubts:
         tables, choices, span = self.parser.grammar.tables, self.parser.choices, self.span(index)
-        scores = self.tempered.with_tokens(self.tempered.tokens[span])
+        scores = self.scores.with_tokens(self.scores.tokens[span])
         counts = Counts.like(scores)
         counts.add(tables, steps, 1.0)
         unknown, spoken = self.unknown[span], counts.tokens @ choices.meant == 0
         # A new word in a copy is no evidence against the reading, however much it cost.
-        costs = np.minimum((counts.tokens * self.scores.tokens[span]).sum(1), 0)
+        costs = np.minimum((counts.tokens * scores.tokens).sum(1), 0)
         evidence = score - float(costs[unknown & ~spoken].sum())
-        if (chart := Chart(tables, scores, self.batch.hits_of(index), summing=True)).parses:
-            chart.expect(counts, -1.0, 1e-3)
-        risk = (np.abs(choices.pairs(counts)).sum() + (np.abs(counts.tokens) @ choices.meant).sum()) / 2
+
+        @cache
+        def risk() -> float:
+            tempered = self.tempered.with_tokens(self.tempered.tokens[span])
+            if (chart := Chart(tables, tempered, self.batch.hits_of(index), summing=True)).parses:
+                chart.expect(counts, -1.0, 1e-3)
+            return (
+                float(np.abs(choices.pairs(counts)).sum() + (np.abs(counts.tokens) @ choices.meant).sum()) / 2
+            )
+
         speller, tokens = self.parser.grammar.scanner.speller, self.batch.sentences[index].tokens
         return Doubts(
-            risk=float(risk),
+            risk=risk,
             unknown=int(unknown[spoken].sum()),
             spoken=int(spoken.sum()),
             named=int(steps[:, STEP_RULE].min()) < -1,

@@ -19,8 +19,9 @@ WEAK = 0.6
 
 
 class Doubts(NamedTuple):
-    risk: float
-    """How many of the reading's choices (parent-child pairs, copied words) the model expects to be wrong."""
+    risk: Callable[[], float]
+    """How many of the reading's choices (parent-child pairs, copied words) the model expects to be wrong.
+    It costs a second chart."""
     unknown: int
     """How many of the words that it neither copies nor finds in the lexicon are unknown."""
     spoken: int
@@ -61,7 +62,7 @@ class Calibration(NamedTuple):
         shortfall = self.shortfall(doubts.score, doubts.new)
         return (
             1.0,
-            -math.log(doubts.risk + 0.01),
+            -math.log(doubts.risk() + 0.01),
             math.log1p(doubts.unknown + doubts.typos),
             doubts.new,
             shortfall,
@@ -93,7 +94,7 @@ class Calibration(NamedTuple):
         return 1 - fewer < UNLIKELY
 
     def outside_domain(self, unknown: Sequence[bool], score: float, doubts: Callable[[], Doubts]) -> bool:
-        """`unknown` marks the words. `doubts` costs a second chart, so it is called only where it can matter."""
+        """`unknown` marks the words. `doubts` is called only where it can matter."""
         count = sum(unknown)
         weak = self.shortfall(score, count / len(unknown)) > WEAK
         if count == 0 or not (weak or self.too_many_unknown(count, count) or 2 * count >= len(unknown)):
