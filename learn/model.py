@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from ..data.examples import Data, Examples, read_examples
 from ..data.files import StrPath
 from .modelfile import Stored, write_model
-from .reports import Evaluation
+from .reports import Curve, Evaluation
 
 BATCH = 1024
 
@@ -66,6 +66,10 @@ class Model(ABC, Generic[R]):
     def usual_column(self) -> str:
         """What an unclear second column is taken for, in a test file with no header."""
         return "label"
+
+    def curve(self) -> Curve:
+        """The figures of each epoch of training."""
+        return []
 
     def parse(self, text: str, k: int = 1) -> R:
         """The best reading of a text, with up to `k - 1` alternatives."""

@@ -23,7 +23,7 @@ from .losses import LabelCost
 from .model import Model
 from .modelfile import Stored
 from .parses import Parse
-from .reports import Evaluation
+from .reports import Curve, Evaluation
 from .reranking import Reranker
 
 KIND = "parser"
@@ -85,6 +85,9 @@ class Parser(Model[Parse]):
 
     def usual_column(self) -> str:
         return str(self.summary.get("from", "denotation" if self.executor else "logical_form"))
+
+    def curve(self) -> Curve:
+        return list(self.summary.get("curve", []))
 
     def measure(self, examples: Examples) -> Evaluation:
         from .metrics import measure

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+Curve = list[dict[str, float | int | str]]
+
 
 class Progress:
     """Receives news of a training run. This base class ignores it."""
@@ -19,6 +21,30 @@ class Progress:
 
     def note(self, message: str) -> None:
         """Something that the user should know."""
+
+
+class Recording(Progress):
+    """Passes news on, and keeps each epoch's figures: the learning curve."""
+
+    def __init__(self, shown: Progress) -> None:
+        self.shown = shown
+        self.curve: Curve = []
+
+    def start(self, task: str, total: int) -> None:
+        self.shown.start(task, total)
+
+    def advance(self, items: int) -> None:
+        self.shown.advance(items)
+
+    def epoch(self, number: int, figures: Mapping[str, float | int | str]) -> None:
+        rounded = {
+            name: round(each, 4) if isinstance(each, float) else each for name, each in figures.items()
+        }
+        self.curve.append({"epoch": number, **rounded})
+        self.shown.epoch(number, figures)
+
+    def note(self, message: str) -> None:
+        self.shown.note(message)
 
 
 class Mistake(NamedTuple):

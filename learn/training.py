@@ -13,7 +13,7 @@ from .calibrating import calibrate
 from .linear import Linear
 from .metrics import measure
 from .parser import Parser
-from .reports import Progress
+from .reports import Progress, Recording
 from .reranking import CANDIDATES, Features, Reranker
 from .settings import Settings
 from .supervision import Target, choose_supervision, make_target, scan_examples
@@ -31,6 +31,7 @@ def train_parser(
     dev: Examples | None = None,
     features: Features | None = None,
 ) -> Parser:
+    progress = Recording(progress)
     kind = choose_supervision(examples, settings.supervision)
     examples = supervised(examples, kind, progress)
     notation = Notation.of(row.logical_form for row in examples.rows if row.logical_form) or CALLS
@@ -54,7 +55,7 @@ def train_parser(
         "unreachable": len(trainer.unreachable),
         "epochs": trainer.epoch,
     }
-    parser.summary |= {"from": kind, "settings": asdict(settings)}
+    parser.summary |= {"from": kind, "settings": asdict(settings), "curve": progress.curve}
     return parser
 
 
