@@ -29,7 +29,8 @@ class Grammar:
         """`whole` is False for the grammar of a computed category, which is read off any span."""
         self.rules = rules
         roots = {p.category for p in rules.productions if head_of(p.meaning) == COMPUTED} if whole else set()
-        computed = {f"<={root}>": _Values(rules, root).as_computed() for root in sorted(roots)}
+        self.computed = {f"<={root}>": _Values(rules, root) for root in sorted(roots)}
+        computed = {name: values.as_computed() for name, values in self.computed.items()}
         if computed:
             productions = [p for p in rules.productions if p.category not in roots]
             productions += [Production(root, (f"<={root}>",), Hole(0), name=root) for root in sorted(roots)]
