@@ -3,10 +3,25 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from ..errors import SemparseError
 from .printing import show
 from .reduction import apply
 from .scope import placings, resolved
-from .terms import LIST, App, Hole, Lam, Splice, Term, Text, head_of, subterms
+from .terms import (
+    LIST,
+    App,
+    Copy,
+    Hole,
+    Lam,
+    Splice,
+    Term,
+    Text,
+    Var,
+    depth_of,
+    head_of,
+    subterms,
+    within_limits,
+)
 
 SORTED, GROUPED = "@sorted", "@grouped"
 """`@sorted(list, a, b(1))` orders a list by the heads given, then alphabetically, and adds `b(1)` if no item
@@ -15,6 +30,9 @@ SCOPE = "@scope"
 """`@scope(term, a^, b^^)` moves these lifted operators up to their scope."""
 LOWER = "@lower"
 """`@lower(string)` is the string in lower case."""
+FUNCTIONS = (SORTED, GROUPED, SCOPE, LOWER)
+SHALLOW = 8
+"""A meaning with no more levels, that uses each child once, builds no term that is too large to be walked."""
 
 Builder = Callable[[Sequence[Term]], Term]
 
@@ -41,23 +59,42 @@ _Bindings = tuple[Target, ...]
 
 def builder(meaning: Term) -> Builder:
     """A function from the children's terms to the normal form of the meaning."""
+    build, holes = _builder(meaning), [part for part in subterms(meaning) if type(part) is Hole]
+    if len(set(holes)) < len(holes) or (holes and depth_of(meaning) > SHALLOW):
+        return lambda children: within_limits(build(children))
+    return build
+
+
+def check_meaning(meaning: Term) -> None:
+    """Raise an error if one of the `@` functions above is given what it cannot use."""
+    for call in subterms(meaning):
+        if type(call) is App and call.head in FUNCTIONS:
+            if not call.args or type(call.args[0]) is Splice:
+                raise SemparseError(f"{call.head} needs a first argument that is not optional or spliced")
+            if any(
+                type(part) in (Hole, Copy, Splice, Var) for arg in call.args[1:] for part in subterms(arg)
+            ):
+                raise SemparseError(f"only the first argument of {call.head} may hold $n or a variable")
+
+
+def _builder(meaning: Term) -> Builder:
     if type(meaning) is Hole:
         child = meaning.child
         return lambda children: children[child]
-    if not any(type(part) is Hole for part in subterms(meaning)):
+    if not any(type(part) in (Hole, Splice) for part in subterms(meaning)):
         return lambda _: meaning
     if type(meaning) is Lam:
-        body = builder(meaning.body)
+        body = _builder(meaning.body)
         return lambda children: Lam(body(children))
     assert type(meaning) is App
-    if meaning.head in (SORTED, GROUPED, SCOPE, LOWER):
-        first = builder(meaning.args[0])
+    if meaning.head in FUNCTIONS:
+        first = _builder(meaning.args[0])
         return lambda children: _compute(meaning, first(children))
-    head = builder(meaning.head)
+    head = _builder(meaning.head)
     holes = [arg.child for arg in meaning.args if type(arg) is Hole]
     if len(holes) == len(meaning.args):
         return lambda children: apply(head(children), [children[hole] for hole in holes])
-    parts = [(True, builder(a.items)) if type(a) is Splice else (False, builder(a)) for a in meaning.args]
+    parts = [(True, _builder(a.items)) if type(a) is Splice else (False, _builder(a)) for a in meaning.args]
 
     def build(children: Sequence[Term]) -> Term:
         args: list[Term] = []
@@ -89,8 +126,16 @@ def kind_of(term: Term) -> Term:
 def _ranks(items: Sequence[Term], order: App) -> tuple[tuple[int, str], ...]:
     places = {head_of(entry): place for place, entry in enumerate(order.args[1:])}
     return tuple(
-        (places.get(kind_of(item), len(places)), show(item) * (order.head == SORTED)) for item in items
+        (places.get(kind_of(item), len(places)), _sort_key(item) if order.head == SORTED else "")
+        for item in items
     )
+
+
+def _sort_key(item: Term) -> str:
+    try:
+        return show(item)
+    except IndexError:  # The list is under a lambda, and the item holds its variable.
+        return repr(item)
 
 
 def arrange(items: Sequence[Term], order: App) -> tuple[Term, ...]:

@@ -48,7 +48,7 @@ def show(term: Term, notation: Notation = CALLS, bound: tuple[str, ...] = ()) ->
             name = f"({name})"
         elif head == "text" and [type(arg) for arg in term.args] == [Hole]:
             name = "`text`"
-        if notation.style == "sexpr" or type(head) in (int, float, Text):
+        if (notation.style == "sexpr" and (args or type(head) is str)) or type(head) in (int, float, Text):
             return f"({' '.join([name, *args])})"
         return f"{name}({(')(' if notation.style == 'curried' else notation.comma).join(args)})"
     if type(term) is str:
@@ -60,7 +60,10 @@ def show(term: Term, notation: Notation = CALLS, bound: tuple[str, ...] = ()) ->
     if type(term) is Lam:
         name = fresh_name(term, bound)
         body = show(term.body, notation, (name, *bound))
-        return f"(lambda {name} {body})" if notation.style == "sexpr" else f"\\{name}. {body}"
+        if notation.style != "sexpr":
+            return f"\\{name}. {body}"
+        # The first dot would be taken for the end of the variables.
+        return f"(lambda {name}{'.' * (type(term.body) is str and '.' in body)} {body})"
     if type(term) is Hole:
         return f"${term.child + 1}"
     if type(term) is Copy:
@@ -84,9 +87,8 @@ def _names() -> Iterator[str]:
 @lru_cache(maxsize=4096)
 def _symbol(name: str) -> str:
     plain = re.fullmatch(SYMBOL, name) and not NUMERAL.fullmatch(name)
-    return (
-        name if plain and name != "lambda" and not name.startswith(("$", "*$", "*@")) else _quoted(name, "`")
-    )
+    special = name == "lambda" or name.startswith(("$", "*$", "*@", "‘", "’", "“"))
+    return name if plain and not special else _quoted(name, "`")
 
 
 def _quoted(text: str, quote: str) -> str:

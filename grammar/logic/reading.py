@@ -5,11 +5,13 @@ import re
 
 from ..errors import SemparseError, caret
 from .reduction import normalize
-from .terms import LIST, MAX_DEPTH, App, Copy, Hole, Lam, Splice, Term, Text, Var, number
+from .terms import LIST, MAX_DEPTH, App, Copy, Hole, Lam, Splice, Term, Text, Var, number, too_deep
 
+MAX_LENGTH = 100_000
+"""Characters in a term."""
 SYMBOL = r"""[^\s()\[\],'"`\\λ|][^\s()\[\],"`\\|]*"""
 NUMERAL = re.compile(r"-?(?:0|[1-9][0-9]{0,999})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,3})?")
-_NAME = r"[^\s()\[\],.\\λ|'\"`]+"
+_NAME = r"(?!-?[0-9])[^\s()\[\],.\\λ|'\"`]++"  # Not a number, or (lambda x 2.5) would bind x and 2.
 _TOKEN = re.compile(
     rf"""\s*(?:
       (?P<binder>(?:[\\λ]\s*|lambda\s+)(?:(?P<names>{_NAME}(?:\s+{_NAME})*)\s*\.|(?P<name>{_NAME})))
@@ -28,7 +30,8 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 def read_term(text: str) -> Term:
     """The normal form of the term that the text spells."""
-    if _FLAT.fullmatch(text):  # Most lines of a large lexicon are like city('erie', _), and need no reader.
+    # Most lines of a large lexicon are like city('erie', _), and need no reader.
+    if len(text) <= MAX_LENGTH and _FLAT.fullmatch(text):
         head, _, rest = ("", "", text) if text[0] == "'" else text.partition("(")
         args = tuple([Text(arg[1:-1]) if arg[0] == "'" else arg for arg in _PLAINS.findall(rest)])
         return App(head, args) if head else args[0]
@@ -45,11 +48,15 @@ def read_meanings(text: str) -> list[Term]:
     while reader.accept("|"):
         candidates.append(reader.term())
     reader.finish()
-    return list(dict.fromkeys(normalize(candidate) for candidate in candidates))
+    together = normalize(App(LIST, tuple(candidates)))  # They share one limit on work.
+    assert type(together) is App
+    return list(dict.fromkeys(together.args))
 
 
 class _Reader:
     def __init__(self, text: str, in_rule: bool) -> None:
+        if len(text) > MAX_LENGTH:
+            raise SemparseError(f"the form is longer than the limit of {MAX_LENGTH:,} characters")
         self.text, self.in_rule = text, in_rule
         self.bound: list[str] = []
         self.depth = self.position = self.end = 0
@@ -102,7 +109,7 @@ class _Reader:
     def deepen(self) -> None:
         self.depth += 1
         if self.depth > 2 * MAX_DEPTH:  # A call counts twice: once for itself, once for its argument.
-            raise self.fail(f"the form is nested more deeply than the limit of {MAX_DEPTH}")
+            raise self.fail(too_deep(MAX_DEPTH).message)
 
     def abstraction(self) -> Term:
         names = (self.match["names"] or self.match["name"]).split()
@@ -170,5 +177,7 @@ class _Reader:
     def argument(self) -> Term:
         if self.in_rule and self.token.startswith(("*$", "*@")):
             self.token = self.token[1:]
+            if self.token in self.bound:
+                raise self.fail("a variable cannot be spliced; splice an item, as in f(*$1)")
             return Splice(self.term())
         return self.term()

@@ -9,8 +9,14 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
+from ..errors import SemparseError
+
 MAX_DEPTH = 400
-"""The deepest nesting that is read or built."""
+"""The deepest nesting that is read."""
+MAX_BUILT_DEPTH = 4 * MAX_DEPTH
+"""The deepest that reduction and rules may build, since one word may add several levels."""
+MAX_PARTS = 50_000
+"""The most subterms. Where a meaning is used twice, a short text could otherwise spell a vast term."""
 
 # Terms and derivations are walked by recursion, at several frames a level.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 25 * MAX_DEPTH))
@@ -76,6 +82,33 @@ def subterms(term: Term) -> Iterator[Term]:
             stack.append(part.body)
         elif type(part) is Splice:
             stack.append(part.items)
+
+
+def within_limits(term: Term, deepest: int = MAX_BUILT_DEPTH) -> Term:
+    """The term, or an error if it is too large or too deep to be walked."""
+    if depth_of(term) > deepest:
+        raise too_deep(deepest)
+    return term
+
+
+def too_deep(limit: int) -> SemparseError:
+    return SemparseError(f"the form is nested more deeply than the limit of {limit:,}")
+
+
+def depth_of(term: Term) -> int:
+    """How many levels a term has. Raises an error if it has too many parts."""
+    level, depth, parts = [term], 0, 0
+    while level:
+        depth, parts, below = depth + 1, parts + len(level), list[Term]()
+        for part in level:
+            if type(part) is App:
+                below += (part.head, *part.args)
+                if parts + len(below) > MAX_PARTS:
+                    raise SemparseError(f"the form has more parts than the limit of {MAX_PARTS:,}")
+            elif isinstance(part, Lam | Splice):
+                below.append(part[0])
+        level = below
+    return depth
 
 
 def head_of(term: Term) -> Term:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from ..errors import SemparseError, caret
-from ..logic.meanings import GROUPED, LOWER, SCOPE, SORTED
+from ..logic.meanings import check_meaning
 from ..logic.printing import show
 from ..logic.terms import LIST, App, Copy, Hole, Lam, Splice, Term, Text, subterms
 from .larkfile import Alternative, Comment, Definition, Group, Item, Repeat, Template, read_lark
@@ -191,12 +191,14 @@ class _Expander:
                 inner = visit(term.items, True)
                 return inner if type(inner) is Splice else Splice(inner)
             if type(term) is App:
-                if term.head in (GROUPED, LOWER, SCOPE, SORTED) and not term.args:
-                    raise SemparseError(f"{term.head} needs arguments", comment.path, comment.line)
                 return App(visit(term.head, False), tuple(visit(arg, True) for arg in term.args))
             return Lam(visit(term.body, False)) if type(term) is Lam else term
 
-        return visit(meaning, False)
+        try:
+            check_meaning(meaning := visit(meaning, False))
+        except SemparseError as error:
+            raise error.at(comment.path, comment.line) from None
+        return meaning
 
     def add(self, details: Production, items: Sequence[Item], meaning: Term) -> None:
         """Add a production whose meaning numbers all of its items, as users do."""
