@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from ..grammar.errors import SemparseError, caret
+from ..grammar.logic.reading import check_length
 
 T = TypeVar("T")
 _TOKEN = re.compile(r"[()]|[^\s()]+")
@@ -73,6 +74,7 @@ def read_tree(text: str) -> Tree:
     A node with more than two children is joined from the left, through nodes tagged `TAG'`. A node with one
     child lends that child its tag.
     """
+    check_length(text, "tree")
     words: list[str] = []
     tags: list[str] = []
     reduces: list[bool] = []

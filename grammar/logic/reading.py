@@ -8,7 +8,7 @@ from .reduction import normalize
 from .terms import LIST, MAX_DEPTH, App, Copy, Hole, Lam, Splice, Term, Text, Var, number, too_deep
 
 MAX_LENGTH = 100_000
-"""Characters in a term."""
+"""Characters in a term or a tree."""
 SYMBOL = r"""[^\s()\[\],'"`\\λ|][^\s()\[\],"`\\|]*"""
 NUMERAL = re.compile(r"-?(?:0|[1-9][0-9]{0,999})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,3})?")
 _NAME = r"(?!-?[0-9])[^\s()\[\],.\\λ|'\"`]++"  # Not a number, or (lambda x 2.5) would bind x and 2.
@@ -53,10 +53,14 @@ def read_meanings(text: str) -> list[Term]:
     return list(dict.fromkeys(together.args))
 
 
+def check_length(text: str, what: str) -> None:
+    if len(text) > MAX_LENGTH:
+        raise SemparseError(f"the {what} is longer than the limit of {MAX_LENGTH:,} characters")
+
+
 class _Reader:
     def __init__(self, text: str, in_rule: bool) -> None:
-        if len(text) > MAX_LENGTH:
-            raise SemparseError(f"the form is longer than the limit of {MAX_LENGTH:,} characters")
+        check_length(text, "form")
         self.text, self.in_rule = text, in_rule
         self.bound: list[str] = []
         self.depth = self.position = self.end = 0
