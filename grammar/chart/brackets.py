@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from ..errors import SemparseError, caret
-from ..logic.meanings import Target, children_for
-from ..logic.terms import LIST, MAX_DEPTH, App, Hole, Splice, Term
+from ..logic.meanings import Target
+from ..logic.reading import check_length
+from ..logic.terms import LIST, MAX_DEPTH, App, Term
 from ..syntax.rules import START
 from ..syntax.scanner import Sentence
 from ..syntax.tables import Tables
-from ..syntax.tokens import normal, words
+from ..syntax.tokens import MAX_TOKENS, normal, words
 from .derivations import Node
 from .restriction import Goals, Restrictor, Targets
 from .subgrammar import Span
 
+MAX_CUTS = 50_000
 _ESCAPED = {"(": "-LRB-", ")": "-RRB-"}
 _UNESCAPED = {escape: bracket for bracket, escape in _ESCAPED.items()}
 
@@ -39,20 +42,33 @@ def write_tree(root: Node, sentence: Sentence) -> str:
     return " ".join(parts)
 
 
+class _Written(NamedTuple):
+    name: str
+    start: int
+    end: int
+    children: tuple[int, ...]
+    """Places in the list of nodes. Goals hold these numbers, which hash far faster than subtrees."""
+
+
 def restrict_to_tree(
     restrictor: Restrictor, sentence: Sentence, text: str, synonyms: Mapping[str, str]
 ) -> Tables | None:
     """The derivations that a bracketed tree describes. `synonyms` are other spellings of constants."""
-    tree = _read(text, sentence, synonyms)
-    goals = _TreeGoals(restrictor, sentence)
-    found = goals.solve_root(App(LIST, (tree,)))
-    if found is None and tree.head == START:  # A start rule that only passes its meaning up has no node.
-        found = goals.solve_root(App(LIST, tree.args[2:]))
+    nodes = _read(text, sentence, synonyms)
+    goals = _TreeGoals(restrictor, sentence, nodes)
+    found = goals.solve_root(App(LIST, (len(nodes) - 1,)))
+    if found is None and nodes[-1].name == START:  # A start rule that only passes its meaning up has no node.
+        found = goals.solve_root(App(LIST, nodes[-1].children))
     return found
 
 
 class _TreeGoals(Goals):
-    """A node is the term `name(start, end, *children)`, and every production means a list of nodes."""
+    """Every production means a list of nodes."""
+
+    def __init__(self, restrictor: Restrictor, sentence: Sentence, nodes: Sequence[_Written]) -> None:
+        super().__init__(restrictor, sentence)
+        self.nodes, self.cuts = nodes, 0
+        self.lists = {production.category for production in self.reader.productions if not production.name}
 
     def head(self, targets: Targets) -> None:
         return None
@@ -62,32 +78,60 @@ class _TreeGoals(Goals):
 
     def inversions(self, production: int, target: Target) -> Iterator[tuple[Targets, Span]]:
         assert type(target) is App
-        name, arity = self.reader.productions[production].name, self.reader.arities[production]
-        nodes, span = target.args, None
+        name, nodes, span = self.reader.productions[production].name, target.args, None
         if name:
-            if (
-                len(nodes) != 1
-                or type(node := nodes[0]) is not App
-                or node.head not in (name, name.split(":")[0])
-            ):
+            if len(nodes) != 1 or type(place := nodes[0]) is not int:
                 return
-            start, end = node.args[:2]
-            assert type(start) is int and type(end) is int
-            nodes, span = node.args[2:], (start, end) if start < end else None
-        pattern = App(LIST, tuple(Splice(Hole(child)) for child in range(arity)))
-        yield from ((children, span) for children in children_for(pattern, arity, App(LIST, nodes)))
+            written, start, end, nodes = self.nodes[place]
+            if written not in (name, name.split(":")[0]):
+                return
+            span = (start, end) if start < end else None
+        yield from ((children, span) for children in self.shares(nodes, self.widths(production)))
+
+    def widths(self, production: int) -> list[int | None]:
+        """How many nodes each item with a meaning has: a lexicon's terminal 0, a rule 1, and a list any number."""
+        terminals = self.sentence.scanner.numbers
+        return [
+            0 if item in terminals else None if item in self.lists else 1
+            for item in self.reader.productions[production].items
+            if not item.startswith("(~") and "" not in terminals.get(item, ())
+        ]
+
+    def shares(self, nodes: tuple[Term, ...], widths: list[int | None]) -> Iterator[Targets]:
+        """Each way to deal some nodes out to items of these widths."""
+        self.cuts += 1
+        if self.cuts > MAX_CUTS:
+            raise SemparseError(
+                "there are too many ways to share the tree's nodes among a rule's repetitions"
+            )
+        if not widths:
+            yield from [()] * (not nodes)
+            return
+        first, *rest = widths
+        most = len(nodes) - rest.count(1)
+        for count in [first] if first is not None else range(most + 1) if None in rest else [most]:
+            if 0 <= count <= most:
+                yield from ((App(LIST, nodes[:count]), *more) for more in self.shares(nodes[count:], rest))
 
 
-def _read(text: str, sentence: Sentence, synonyms: Mapping[str, str]) -> App:
-    stack: list[tuple[str, int, list[Term]]] = [("", 0, [])]
+def _read(text: str, sentence: Sentence, synonyms: Mapping[str, str]) -> list[_Written]:
+    """The nodes, children first."""
+    check_length(text, "derivation")
+    stack: list[tuple[str, int, list[int]]] = [("", 0, [])]
+    nodes: list[_Written] = []
     leaves: list[str] = []
     for match in re.finditer(r"\(\s*([^\s()]*)|\)|[^\s()]+", text):
         if match[0] == ")" and len(stack) > 1:
             name, start, children = stack.pop()
-            stack[-1][2].append(App(name, (start, len(leaves), *children)))
-        elif match[1] and len(stack) <= MAX_DEPTH:
+            stack[-1][2].append(len(nodes))
+            nodes.append(_Written(name, start, len(leaves), tuple(children)))
+        elif match[1]:
             category, colon, candidate = match[1].partition(":")
             stack.append((category + colon + synonyms.get(candidate, candidate), len(leaves), []))
+            if len(stack) - 1 > MAX_DEPTH or len(stack[-2][2]) >= MAX_TOKENS:
+                raise SemparseError(
+                    f"the derivation is past the limit of {MAX_DEPTH} levels or {MAX_TOKENS} children of one node"
+                )
         elif match[0][0] not in "()" and len(stack) > 1:
             found = words(_UNESCAPED.get(match[0], match[0]), sentence.scanner.kept)
             leaves += [word for word in found if not sentence.scanner.ignores(word)]
@@ -95,10 +139,10 @@ def _read(text: str, sentence: Sentence, synonyms: Mapping[str, str]) -> App:
             raise SemparseError(
                 "expected a tree such as (rule word (rule word))" + caret(text, match.start())
             )
-    if len(stack) > 1 or len(stack[0][2]) != 1 or type(tree := stack[0][2][0]) is not App:
+    if len(stack) > 1 or len(stack[0][2]) != 1:
         raise SemparseError(
             "the derivation must be one tree, with every bracket closed" + caret(text, len(text))
         )
     if leaves != list(map(normal, sentence.tokens)):
         raise SemparseError("the derivation's words are not those of the utterance")
-    return tree
+    return nodes
