@@ -4,20 +4,22 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..learn.reports import Evaluation
+from ..learn.reports import Evaluation, show_figure
 from .terminal import harmless
-
-_SHARES = ("accuracy", "coverage", "precision")
 
 
 def _figure(name: str, value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.1%}" if name.endswith(_SHARES) else f"{value:.3f}"
-    return f"{value:,}" if isinstance(value, int) else harmless(str(value))
+    return harmless(show_figure(name, value))
 
 
 def show_evaluation(evaluation: Evaluation, errors: int) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
+    with console.capture() as capture:  # On a closed pipe, rich would exit with status 1.
+        _print(console, evaluation, errors)
+    print(capture.get(), end="", flush=True)
+
+
+def _print(console: Console, evaluation: Evaluation, errors: int) -> None:
     summary = Table(show_header=False, box=None, pad_edge=False)
     summary.add_column()
     summary.add_column(justify="right", style="bold")
@@ -37,7 +39,7 @@ def show_evaluation(evaluation: Evaluation, errors: int) -> None:
     if mistakes and errors:
         sample = mistakes[:: max(len(mistakes) // errors, 1)][:errors]
         console.print(f"\n{len(sample)} of {len(mistakes):,} errors:")
-        for line, *texts in sample:
-            utterance, expected, predicted = map(harmless, texts)
-            parts = [(f"\nline {line}: ", "dim"), utterance, "\n  expected   ", (expected, "green")]
+        for mistake in sample:
+            utterance, expected, predicted = map(harmless, mistake[1:4])
+            parts = [(f"\nline {mistake.line}: ", "dim"), utterance, "\n  expected   ", (expected, "green")]
             console.print(Text.assemble(*parts, "\n  predicted  ", (predicted, "red")), soft_wrap=True)  # type: ignore[arg-type]

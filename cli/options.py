@@ -9,6 +9,7 @@ import click
 if TYPE_CHECKING:
     from ..learn.model import Model
     from ..learn.reranking import Features
+    from ..workers import Workers
 
 Command = Callable[..., Any]
 
@@ -28,6 +29,22 @@ def grammar_options(command: Command) -> Command:
         click.option("--lexicon", type=click.Path(), help="A TSV of phrases and their logical forms."),
         click.option(
             "-g", "--grammar", metavar="GRAMMAR", help="A Lark file, or the name of a bundled grammar."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def worker_options(command: Command) -> Command:
+    for option in (
+        click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."),
+        click.option(
+            "-j",
+            "--jobs",
+            type=click.IntRange(1),
+            default=1,
+            metavar="N",
+            help="Run in N processes.  [default: 1]",
         ),
     ):
         command = option(command)
@@ -81,6 +98,15 @@ class ModelSource(NamedTuple):
         elif min_confidence is not None:
             raise click.UsageError("--min-confidence is for parsers, and this model is an encoder")
         return model
+
+    def workers(self, jobs: int, scheduler: str | None) -> "Workers":
+        from ..workers import Workers
+
+        if scheduler is not None:
+            import logging
+
+            logging.disable()  # Dask logs tracebacks for what also reaches us as one error.
+        return Workers(self(), jobs, scheduler=scheduler, executor=self.executor, features=self.features)
 
 
 def model_options(command: Command) -> Command:

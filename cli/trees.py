@@ -1,42 +1,39 @@
 """Draw derivations in the terminal."""
 
-from rich.console import Console
-from rich.text import Text
-from rich.tree import Tree
+from collections.abc import Iterator
+from typing import Any
 
+import click
+
+from ..learn.drawing import caption, walk
 from ..learn.model import Branch, Result
-from .terminal import harmless
+from .terminal import one_line, wants_colour
 
 
 def draw(result: Result) -> None:
-    console = Console(highlight=False)
+    click.echo(drawn(result, wants_colour()))
+
+
+def drawn(result: Result, colour: bool) -> str:
+    """Each reading and its tree, every line with its end."""
+
+    def styled(text: str, **style: Any) -> str:
+        return click.style(one_line(text), **style) if colour else one_line(text)
+
+    lines = []
     for reading in [result, *result.alternatives] if result.error is None else []:
-        figures = reading.as_dict()
-        notes = [
-            f"{name} {figures[name]:.2f}" for name in ("score", "confidence") if figures.get(name) is not None
-        ]
-        console.print(
-            Text.assemble((harmless(reading.text()), "bold"), ("  " + ", ".join(notes), "dim")),
-            soft_wrap=True,
-        )
-        if branch := reading.tree():
-            console.width = max(console.width, _width(branch)) if not console.is_terminal else console.width
-            console.print(_tree(branch))
-    console.print()
+        lines.append(f"{styled(reading.text(), bold=True)}  {styled(caption(reading), dim=True)}")
+        for guide, branch in _guided(tree) if (tree := reading.tree()) else ():
+            words = "" if branch.children and not branch.words else f'  "{branch.words}"'
+            label = f"{styled(branch.name, fg='cyan')}  {styled(branch.meaning, bold=True)}"
+            lines.append(styled(guide, dim=True) + label + styled(words, fg="green"))
+    return "".join(line + "\n" for line in lines)
 
 
-def _label(branch: Branch) -> Text:
-    words = "" if branch.children and not branch.words else f'  "{branch.words}"'
-    return Text.assemble(
-        (harmless(branch.name), "cyan"), "  ", (harmless(branch.meaning), "bold"), (harmless(words), "green")
-    )
-
-
-def _tree(branch: Branch) -> Tree:
-    tree = Tree(_label(branch), guide_style="dim")
-    tree.children = list(map(_tree, branch.children))
-    return tree
-
-
-def _width(branch: Branch) -> int:
-    return max([_label(branch).cell_len, *(4 + _width(child) for child in branch.children)])
+def _guided(root: Branch) -> Iterator[tuple[str, Branch]]:
+    """Each node, after the lines that lead to it."""
+    indents = [""]
+    for branch, depth, is_last in walk(root):
+        if depth:
+            indents[depth:] = [indents[depth - 1] + ("    " if is_last else "│   ")]
+        yield (indents[depth - 1] + ("└── " if is_last else "├── ") if depth else ""), branch

@@ -102,12 +102,15 @@ class Entailer:
     def entail_row(self, row: Example) -> Entailment:
         return self.entail(split_premises(row.utterance), row.utterance2 or "")
 
-    def measure(self, examples: Examples) -> Evaluation:
-        """An error is wrong in `label_accuracy`. `precision` is the share of `yes` and `no` verdicts that are right."""
+    def measure(self, examples: Examples, results: Iterable[Entailment] | None = None) -> Evaluation:
+        """An error is wrong in `label_accuracy`. `precision` is the share of `yes` and `no` verdicts that are right.
+
+        `results` are those of `entail_row`, if it is run elsewhere.
+        """
         labels, mistakes = read_labels(examples), []
         counts, seen, right = Counter[str](), Counter[str | None](), Counter[str | None]()
-        for row, label in zip(examples.rows, labels, strict=True):
-            result = self.entail_row(row)
+        results = map(self.entail_row, examples.rows) if results is None else results
+        for row, label, result in zip(examples.rows, labels, results, strict=True):
             verdict = result.verdict
             counts.update([verdict, result.cause or ""])
             counts["proved"] += verdict == label != UNKNOWN
@@ -116,7 +119,10 @@ class Entailer:
             right[row.category] += verdict == label
             if verdict != label:
                 said = f"{verdict}: {result.error}" if result.error else verdict
-                mistakes.append(Mistake(row.line, f"{row.utterance}  ⊢  {row.utterance2}", label, said))
+                cause = (result.cause or "").replace("_", " ").capitalize()
+                mistakes.append(
+                    Mistake(row.line, f"{row.utterance}  ⊢  {row.utterance2}", label, said, cause)
+                )
         total, decided = len(labels), counts[YES] + counts[NO]
         figures: dict[str, object] = {
             "examples": total,
@@ -131,7 +137,8 @@ class Entailer:
                 {"category": name or "", "examples": count, "label_accuracy": right[name] / count}
                 for name, count in seen.items()
             ]
-        return Evaluation(figures, mistakes)
+        sizes = {"errors_as_unknown_accuracy": total, "precision": decided}
+        return Evaluation(figures, mistakes, sizes=sizes).completed(examples, self.parser.curve())
 
 
 def split_premises(text: str) -> list[str]:

@@ -11,6 +11,7 @@ from .modelfile import Stored, write_model
 from .reports import Curve, Evaluation
 
 BATCH = 1024
+T = TypeVar("T")
 
 
 class Branch(NamedTuple):
@@ -49,6 +50,20 @@ class Result(Protocol):
         """What `--format tree` draws, if the model builds trees."""
 
 
+def as_record(result: Result, k: int) -> dict[str, object]:
+    """The line of `--format jsonl` with `-k`."""
+    record = result.as_dict()
+    if k > 1:
+        record["alternatives"] = [other.as_dict() for other in result.alternatives]
+    return record
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
 R = TypeVar("R", bound=Result, covariant=True)
 
 
@@ -77,13 +92,13 @@ class Model(ABC, Generic[R]):
 
     def parse_many(self, texts: Iterable[str], k: int = 1) -> Iterator[R]:
         """As `parse`, for any number of texts: much faster than a loop, and in constant memory."""
-        remaining = iter(texts)
-        while batch := list(islice(remaining, BATCH)):
+        for batch in batched(texts, BATCH):
             yield from self.parse_batch(batch, k)
 
     def evaluate(self, data: Data) -> Evaluation:
         """Score the model on a file of examples, or on rows given as dictionaries."""
-        return self.measure(read_examples(data, usual=self.usual_column()))
+        examples = read_examples(data, usual=self.usual_column())
+        return self.measure(examples).completed(examples, self.curve())
 
     def save(self, path: StrPath) -> None:
         write_model(path, self.stored())
