@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..grammar.chart.pieces import wildcards
 from ..grammar.syntax.binary import Symbol
 from ..grammar.syntax.splitting import COPY
 from ..grammar.syntax.tokens import normal, words
@@ -53,13 +54,12 @@ class Words:
                 word for word in self.known if category.knows(word) and category.values((word,))
             ]
         self.regexes = {terminal: regex for regex, terminal in self.scanner.regexes}
+        self.wildcards = wildcards(self.scanner)
         self.roles = {role: number for number, role in enumerate(linear.grammar.compiled.roles)}
 
     def is_guess(self, symbol: Symbol) -> bool:
         """Whether a terminal takes any word at all, and the word does not reach the meaning."""
-        regex = self.regexes.get(symbol.terminal)
-        copied = symbol.role is not None and symbol.role[0] == COPY
-        return bool(regex and not copied and all(map(regex.fullmatch, ["bako", "zimuve"])))
+        return symbol.terminal in self.wildcards and not (symbol.role and symbol.role[0] == COPY)
 
     def source(self, symbol: Symbol) -> Callable[[], str] | None:
         """A function that gives some words that the terminal matches, or None if no such words are known."""

@@ -19,12 +19,12 @@ from ..grammar.chart.search import Item, Key, Search
 from ..grammar.errors import SemparseError
 from ..grammar.executor import FAILURES, Executor, StepExecutor
 from ..grammar.grammar import Grammar
-from ..grammar.logic.printing import show
 from ..grammar.logic.reading import read_term
 from ..grammar.logic.terms import LIST, App, Lam, Term, Text, subterms
 from ..grammar.syntax.scanner import Batch
 from ..grammar.syntax.tables import Ints, Tables
 from .settings import SUPERVISIONS
+from .unreachable import why_unreachable
 
 SEARCH_EFFORT = 30_000
 """How many candidates a search for a target may try."""
@@ -83,6 +83,16 @@ class Target(ABC):
             self.fixed, self.searched = forest, False
         return forest
 
+    def best(self, scores: Scores) -> tuple[Tables, Ints] | None:
+        """The best derivation that meets the target, and the tables that its steps refer to."""
+        if self.growing:
+            self.grow(scores)
+        if not self.searched:
+            return self.fixed and (self.fixed, Chart(self.fixed, scores, self.hits).best())
+        search = self.search(Chart(self.grammar.tables, scores, self.hits), pruning=True)
+        item = self.first_right(search)
+        return None if item is None else (self.grammar.tables, search.steps(item))
+
     def is_reachable(self, chart: Chart) -> bool:
         return (
             self.first_right(self.search(chart, pruning=True)) is not None
@@ -138,20 +148,7 @@ class FormTarget(Target):
         return if_a_part if pruning else lambda term: term
 
     def why_not_derived(self) -> str:
-        written = {
-            part for production in self.grammar.rules.productions for part in subterms(production.meaning)
-        }
-        written.update(part for name in self.sentence.names for part in subterms(name.term))
-        for part in subterms(self.form):
-            if type(part) is Text and part not in written and part.value not in self.sentence.text:
-                return f"{show(part)} is neither in the utterance nor given by a rule or a lexicon phrase"
-            if (
-                type(part) in (str, int, float)
-                and part not in written
-                and str(part) not in self.sentence.tokens
-            ):
-                return f"no rule or lexicon phrase gives {show(part)}"
-        return "no derivation of these words gives this form"
+        return why_unreachable(self.grammar, self.sentence, self.hits, self.form)
 
 
 class DerivationTarget(Target):

@@ -1,0 +1,95 @@
+"""Show an explanation in the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from ..learn.explanation import Explanation, Rival, Step, Word
+from ..learn.reasons import Reason, strongest
+from .lines import line, show
+
+FEATURES = 3
+"""How many of a reason's features are named."""
+SLIGHT = 0.005
+
+
+def show_explanation(found: Explanation, top: int) -> None:
+    """`top` is how many reasons each node gets, the strongest first."""
+    show(_lines(found, top))
+
+
+def _lines(found: Explanation, top: int) -> Iterator[Text]:
+    if found.error:
+        yield line((found.error, "bold red"))
+    yield from map(unknown_line, found.unknown)
+    if found.pieces:
+        yield line("The largest pieces that parse:")
+        yield from (line("  ", _node(piece)) for piece in found.pieces)
+    if best := found.best:
+        if found.error or found.unknown:
+            yield line()
+        answer = f" = {found.answer}" if found.answer not in (None, best.logical_form) else ""
+        figures = f"  score {best.score:.2f}, confidence {found.confidence:.2f}"
+        yield line("Declined: " * bool(found.error), (best.logical_form + answer, "bold"), (figures, "dim"))
+        yield line()
+        yield from _tree(best.derivation, top, "", "")
+    if found.expected or found.rival:
+        yield line()
+    if found.expected == "chosen":
+        yield line(("This is the expected meaning.", "bold green"))
+    if found.obstacle:
+        yield line(("The expected meaning is unreachable: ", "bold red"), found.obstacle)
+    elif found.rival and found.expected == "lost":
+        yield from _rival(found.rival, "The expected meaning lost by", 2 * top)
+        yield line()
+        yield from _tree(found.rival.reading.derivation, 0, "", "")
+    elif found.rival:
+        yield from _rival(found.rival, "The next best meaning lost by", top)
+
+
+def unknown_line(word: Word) -> Text:
+    if word.read_as:
+        return line("Unknown word ", (f'"{word.word}"', "yellow"), f', read as "{word.read_as}"')
+    near = "; near " + ", ".join(f'"{each}"' for each in word.near) if word.near else ""
+    return line("Unknown word ", (f'"{word.word}"', "yellow"), near)
+
+
+def _node(step: Step) -> Text:
+    return line((step.name, "cyan"), "  ", (step.meaning, "bold"), (f'  "{step.words}"', "green"))
+
+
+def _tree(step: Step, top: int, first: str, rest: str) -> Iterator[Text]:
+    yield line((first, "dim"), _node(step))
+    if top:
+        yield from _reasons(step.reasons, top, rest + ("│ " if step.children else "  "))
+    for number, child in enumerate(step.children, 1):
+        last = number == len(step.children)
+        yield from _tree(child, top, rest + ("└── " if last else "├── "), rest + ("    " if last else "│   "))
+
+
+def _rival(rival: Rival, verdict: str, top: int) -> Iterator[Text]:
+    yield line(f"{verdict} {rival.margin:.2f}: ", (rival.reading.logical_form, "bold"))
+    if abs(rival.margin) < SLIGHT:
+        yield line(
+            "  They tie. Training on an example like this, or a priority in the grammar, would decide."
+        )
+    for title, reasons in (("chosen reading", rival.only_best), ("reading that lost", rival.only_rival)):
+        if reasons:
+            yield line(f"  Only in the {title} ({sum(each.score for each in reasons):+.2f}):")
+            yield from _reasons(reasons, top, "  ")
+
+
+def _reasons(reasons: Sequence[Reason], top: int, margin: str) -> Iterator[Text]:
+    ranked = strongest(reasons)
+    shown = [reason for reason in ranked[: top + (len(ranked) == top + 1)] if abs(reason.score) >= SLIGHT]
+    for reason in shown:
+        evidence = [each for each in reason.evidence()[:FEATURES] if abs(each[1]) >= SLIGHT]
+        details = ", ".join(f"{text} {score:+.2f}" for text, score in evidence)
+        worded = reason.token is not None or reason.features[-1].name == "reranker"
+        yield line((margin, "dim"), _score(reason.score), reason.text, (f"  ({details})" * worded, "dim"))
+    if abs(rest := sum(reason.score for reason in ranked[len(shown) :])) >= SLIGHT:
+        yield line((margin, "dim"), _score(rest), (f"{len(ranked) - len(shown)} weaker reasons", "dim"))
+
+
+def _score(score: float) -> Text:
+    return line((f"{score:+7.2f} ", "green" if score > 0 else "red"))
