@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from ..grammar.errors import SemparseError
 from .files import StrPath
-from .sheets import Sheet, named_cells, read_sheet
+from .sheets import Sheet, column_names, named_cells, read_sheet
+from .tidying import tidied
 
 
 class Example(NamedTuple):
@@ -33,6 +34,7 @@ SYNONYMS = {
     **dict.fromkeys(["logicalform", "form", "meaning", "lf", "logical_forms"], "logical_form"),
     **dict.fromkeys(["answer", "answers", "denotations"], "denotation"),
 }
+_MEANINGS = {"derivation", "logical_form", "denotation"}
 
 
 @dataclass(frozen=True)
@@ -63,11 +65,9 @@ def read_examples(data: Data, target: str | None = None, usual: str = "") -> Exa
         name = "the examples"
         records = [(line, _as_cells(row)) for line, row in enumerate(data, 1)]
     else:
-        sheet = read_sheet(data, _is_header, SYNONYMS)
-        name, columns = sheet.name, sheet.header or _guess_columns(sheet, target, usual)
-        if twice := [column for column in COLUMNS if columns.count(column) > 1]:
-            raise SemparseError(f"two columns are named {twice[0]}; rename or remove one", name)
-        records = [(row.line, named_cells(sheet, columns, row)) for row in sheet.rows]
+        sheet, columns = read_columns(data, target, usual)
+        name, records = sheet.name, [(row.line, named_cells(sheet, columns, row)) for row in sheet.rows]
+        records = tidied(records)
     rows = []
     for line, cells in records:
         if "utterance" not in cells:
@@ -76,6 +76,22 @@ def read_examples(data: Data, target: str | None = None, usual: str = "") -> Exa
     if not rows:
         raise SemparseError("there are no examples below the header", name)
     return Examples(name, rows)
+
+
+def read_columns(path: StrPath, target: str | None = None, usual: str = "") -> tuple[Sheet, list[str]]:
+    """A file of examples, and its columns as named or guessed."""
+    sheet = read_sheet(path, _is_header, SYNONYMS)
+    first = column_names(sheet.rows[0].cells, SYNONYMS) if sheet.rows and not sheet.header else []
+    if len(first) > 1 and _MEANINGS.intersection(first) and not re.search(r"[(\d]", "".join(first)):
+        raise SemparseError(
+            "this header has no column named utterance; rename the one that holds the sentences",
+            sheet.name,
+            sheet.rows[0].line,
+        )
+    columns = sheet.header or _guess_columns(sheet, target, usual)
+    if twice := [column for column in COLUMNS if columns.count(column) > 1]:
+        raise SemparseError(f"two columns are named {twice[0]}; rename or remove one", sheet.name)
+    return sheet, columns
 
 
 def _as_cells(row: Mapping[str, object]) -> dict[str, str]:
@@ -105,8 +121,9 @@ def _guess_columns(sheet: Sheet, target: str | None, usual: str) -> list[str]:
         )
     if width == 2 and target:
         return ["utterance", target.replace("-", "_")]
+    width = min(width, len(COLUMNS))  # No more can differ in their look.
     guesses = [_guess([row.cells[n] for row in sheet.rows if len(row.cells) > n]) for n in range(1, width)]
-    if guesses == [""]:
+    if guesses == [""] or (guesses, usual) == (["denotation"], "label"):
         guesses = [usual.replace("-", "_")]
     if "" in guesses or len(set(guesses)) < len(guesses):
         remedy = "say which with --from, or " if width == 2 else ""

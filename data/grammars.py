@@ -16,28 +16,41 @@ from .files import StrPath, display_name, read_text
 from .sheets import named_cells, read_sheet
 
 ENTRY_POINTS = "semparse.executors"
+MAX_GRAMMAR_BYTES = 4 << 20
 _LEXICON_COLUMNS = ["phrase", "logical_form", "category"]
 _LEXICON_SYNONYMS = dict.fromkeys(["form", "meaning", "logicalform", "lf"], "logical_form") | dict.fromkeys(
     ["word", "words", "name", "text", "utterance"], "phrase"
 )
 
 
+def grammar_path(name: StrPath) -> tuple[StrPath, str | None]:
+    """Where a grammar is and, if it is a bundled one, the name of the executor that comes with it."""
+    bundled = domains.bundled_grammars()
+    if isinstance(name, str) and name in bundled and not os.path.isfile(name):
+        return bundled[name], bundled[name].parent.name
+    if name != "-" and not os.path.exists(name):
+        raise SemparseError(
+            f"there is no such file; the bundled grammars are {', '.join(bundled)}", os.fspath(name)
+        )
+    return name, None
+
+
+def read_grammar_text(path: StrPath) -> str:
+    return read_text(path, MAX_GRAMMAR_BYTES)
+
+
 def read_grammar(name: StrPath) -> tuple[Rules, str | None]:
     """The rules in a file or a bundled grammar, and the name of the executor that comes with them."""
     from ..grammar.syntax.desugar import load_rules  # Only here is Lark needed, and it is slow to import.
 
-    bundled, executor = domains.bundled_grammars(), None
-    if isinstance(name, str) and name in bundled and not os.path.isfile(name):
-        executor, name = bundled[name].parent.name, bundled[name]
-    elif name != "-" and not os.path.exists(name):
-        raise SemparseError(
-            f"there is no such file; the bundled grammars are {', '.join(bundled)}", os.fspath(name)
-        )
-    return load_rules(read_text(name), display_name(name), read_text), executor
+    path, executor = grammar_path(name)
+    return load_rules(read_grammar_text(path), display_name(path), read_grammar_text), executor
 
 
 def read_lexicon(path: StrPath) -> list[Entry]:
-    sheet = read_sheet(path, lambda names: "phrase" in names and "logical_form" in names, _LEXICON_SYNONYMS)
+    sheet = read_sheet(path, lambda names: len({*_LEXICON_COLUMNS} & {*names}) > 1, _LEXICON_SYNONYMS)
+    if not sheet.rows:
+        raise SemparseError("there are no phrases below the header", sheet.name)
     entries = []
     for row in sheet.rows:
         cells = named_cells(sheet, sheet.header or _LEXICON_COLUMNS, row)

@@ -9,6 +9,7 @@ from numbers import Rational, Real
 from types import MappingProxyType
 from typing import Any
 
+from .digits import numbers_in
 from .logic.printing import show
 from .logic.reduction import apply
 from .logic.terms import LIST, App, Lam, Term, Text
@@ -64,14 +65,12 @@ class Executor:
 
     def read(self, cell: str) -> Any:
         """The denotation that a data file's cell holds: JSON, a number as people type it, or else text."""
-        if re.fullmatch(r"[-+−]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?", cell):
-            cell = cell.replace(",", "").replace("−", "-").lstrip("+")
-        elif fraction := re.fullmatch(r"(-?\d{1,99})/([1-9]\d{0,99})", cell):
+        if fraction := re.fullmatch(r"(-?\d{1,99})/([1-9]\d{0,99})", cell):
             return int(fraction[1]) / int(fraction[2])
         try:
             return json.loads(cell.lower() if cell.lower() in ("true", "false") else cell)
         except (ValueError, RecursionError):
-            return cell
+            return next(iter(numbers_in(cell).values()), cell)
 
     def same(self, value: Any, expected: Any) -> bool:
         """Whether a computed denotation is the one that was read."""

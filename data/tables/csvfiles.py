@@ -5,28 +5,20 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ...grammar.digits import ORDERS, POINTS, numbers_in, read_date, read_number
 from ...grammar.errors import SemparseError
-from ...grammar.logic.terms import number
-from ..files import read_text
-from ..sheets import HEADER_WITHIN, SEPARATORS
+from ..sheets import HEADER_WITHIN, SEPARATORS, TOTAL, table_text
 
 SUFFIXES = (".csv", ".tsv")
+MAX_COLUMNS = 2000
+"""SQLite's own limit."""
 _MISSING = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "null", "nan", "none", "#div/0!", "#value!"}
 """Cells that stand for no value in a column of numbers or dates."""
-_DECORATION = re.compile(r"[$€£¥%+] ?| ?[$€£¥%]|(?<=\d)[ '’\xa0\u202f](?=\d{3}\b)|\xa0")
-_NUMBERS = {
-    point: re.compile(rf"-?(?:0|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+|[1-9]\d{{0,17}}|(?=[{point}]\d))"
-                      rf"(?:[{point}]\d+)?(?:[eE][-+]?\d\d?)?", re.ASCII)
-    for point, group in (".,", ",.")
-}  # fmt: skip
-_DATE = re.compile(r"(\d{1,2}|\d{4})([/.-])(\d{1,2})\2(\d{4}|\d{1,2})(?:[ T]0?0:00(?::00)?)?", re.ASCII)
-_TOTAL = re.compile(r"\s*(?:grand )?totals?:?\s[^a-z]*\d[^a-z]*$", re.IGNORECASE)
+_TOTAL = re.compile(rf"\s*{TOTAL}\s[^a-z\d]*\d[^a-z]*$", re.IGNORECASE)
 """A last row that sums up the others, and would otherwise win every superlative."""
 
 Reading = dict[str, Any]
@@ -35,7 +27,7 @@ Reading = dict[str, Any]
 
 def read_table(path: Path) -> tuple[dict[str, str], Iterator[tuple[Any, ...]]]:
     """Each column's name with its SQL type, and the rows. An empty cell is None."""
-    text = read_text(path)
+    text = table_text(path)
     separator = max(SEPARATORS, key=lambda each: _regularity(text[:100_000], each))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
@@ -55,11 +47,15 @@ def read_table(path: Path) -> tuple[dict[str, str], Iterator[tuple[Any, ...]]]:
         )
     if len(rows) > first + 2 and _TOTAL.match(" ".join(rows[-1])):
         rows.pop()
+    if len(rows) > first + 2 and _gives_units(rows[first + 1], rows[first + 2 : first + HEADER_WITHIN]):
+        del rows[first + 1]
     columns: dict[str, Sequence[str]] = {}
     for place, header in enumerate(rows[first]):
         name = " ".join(header.split()) or f"column {place + 1}"
         cells = [row[place] if place < len(row) else "" for row in islice(rows, first + 1, None)]
-        if name.lower() in map(str.lower, columns):
+        if len(columns) == MAX_COLUMNS and header.strip():
+            raise SemparseError(f"there are more columns than the limit of {MAX_COLUMNS:,}", str(path))
+        if header.strip() and name.lower() in map(str.lower, columns):
             raise SemparseError(f"two columns are named {name!r}; rename one", str(path))
         if header.strip() or any(map(str.strip, cells)):
             columns[name] = cells
@@ -70,6 +66,16 @@ def read_table(path: Path) -> tuple[dict[str, str], Iterator[tuple[Any, ...]]]:
     types = {name: _declared(reading) for name, reading in readings.items()}
     values = zip(*(map(readings[name].__getitem__, cells) for name, cells in columns.items()), strict=True)
     return types, (row for row in values if row.count(None) < len(row))
+
+
+def _gives_units(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether a row has no digit, and has text (`kg`, `$`) only above numbers, which it would turn into text."""
+    for place, cell in enumerate(row):
+        column = [other[place].strip() for other in below if place < len(other)]
+        numbers = [bool(numbers_in(each)) for each in column if each.lower() not in _MISSING]
+        if cell.strip() and (any(map(str.isdigit, cell)) or not numbers or not all(numbers)):
+            return False
+    return True
 
 
 def _regularity(text: str, separator: str) -> tuple[bool, int, int]:
@@ -113,7 +119,7 @@ def _options(cells: set[str]) -> dict[str, Reading]:
     """The different ways to read a column, each under its decimal mark or its order of day and month."""
     blank: Reading = {cell: None for cell in cells if len(cell) < 10 and cell.strip().lower() in _MISSING}
     present = [cell for cell in cells if cell not in blank]
-    for ways, read in ((".,", _number), (("day first", "month first"), _date)):
+    for ways, read in ((POINTS, read_number), (ORDERS, read_date)):
         found: dict[str, Reading] = {}
         for way in ways if present else ():
             try:
@@ -126,29 +132,3 @@ def _options(cells: set[str]) -> dict[str, Reading]:
         if found:
             return found
     return {"plain": {cell: cell.strip() or None for cell in cells}}
-
-
-def _number(cell: str, point: str) -> int | float:
-    """A code with a leading zero is no number."""
-    if cell.isdigit() and cell.isascii() and cell[0] != "0" and len(cell) <= 18:
-        return int(cell)
-    cell = _DECORATION.sub("", cell).replace("−", "-")
-    cell = f"-{cell[1:-1]}" if cell[:1] + cell[-1:] == "()" else cell
-    if not _NUMBERS[point].fullmatch(cell):
-        raise ValueError(cell)
-    value = number(cell.replace(".,".replace(point, ""), "").replace(",", "."))
-    return value if abs(value) < 2**63 else float(value)
-
-
-def _date(cell: str, order: str) -> str:
-    if match := _DATE.fullmatch(cell):
-        first, second, third = int(match[1]), int(match[3]), int(match[4])
-        if len(match[1]) == 4:
-            return date(first, second, third).isoformat()
-        if len(match[4]) == 4:
-            day, month = (first, second) if order == "day first" or match[2] == "." else (second, first)
-            return date(third, month, day).isoformat()
-    for pattern in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
-        with suppress(ValueError):
-            return datetime.strptime(" ".join(re.split(r"[-,. ]+", cell)), pattern).date().isoformat()
-    raise ValueError(cell)

@@ -287,4 +287,4 @@ def _entry_terms(form: str, position: int) -> list[Term]:
 @lru_cache(maxsize=1 << 12)
 def terminal_name(label: str) -> str:
     """The terminal that a lexicon's category or head stands for."""
-    return re.sub(r"[^A-Z0-9]+", "_", label.upper()).strip("_")
+    return re.sub(r"[^A-Z0-9]+", "_", normal(label).upper()).strip("_")

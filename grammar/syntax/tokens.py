@@ -41,6 +41,7 @@ def token_pattern(kept: frozenset[str] = frozenset()) -> re.Pattern[str]:
         r"(?:[A-Za-z]\.){2,}"
         r"|[A-Za-z][A-Za-z0-9]*+(?![^\x00-\x7f])"  # The common case of the word below, which is slower.
         rf"|{sign}(?:\d+|(?<![\w.])(?=\.\d))(?:[.,:]\d+)*(?:[eE][-+]?\d+(?!\w))?"
+        r"|-(?<!\S-)(?<!\d -)(?= +\.?\d)"  # In "to - 5", it may be a sign, which must not be lost unseen.
         rf"|{letter}(?:{letter}|[{_COMBINING}])*"
         rf"|[^\s{_INVISIBLE}{skipped}][{_ATTACHED}]*"
     )
