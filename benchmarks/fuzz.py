@@ -12,6 +12,7 @@ import argparse
 import io
 import json
 import math
+import os
 import random
 import re
 import resource
@@ -39,7 +40,6 @@ from semparse.grammar.logic.reading import read_term
 from semparse.grammar.syntax.rules import Rules
 
 ROOT = Path(__file__).resolve().parents[1]
-SAMPLES = ROOT / "data" / "samples"
 MODELS = ROOT / "tests" / "learn" / "format1"
 HANG = 5
 TRACED = 8
@@ -84,13 +84,8 @@ VALUES = [
     None, True, 0, -1, 1, 2, 400, 2**31, -(2**31), 10**30, 0.5, 1e38, -1e308, math.nan, math.inf, "", "a", "(", "start",
     "$9", "text($1)", "*$1", "(a+)+$", "\ud800", "\0", "?", [], [[]], [None], [""], [0, 0, 0], {}, {"a": 1},
 ]  # fmt: skip
-QUESTIONS = [
-    "turn off the kitchen lights",
-    "minus two plus one",
-    "how many books are there",
-    "Ann sleeps",
-    "",
-]
+QUESTIONS = ["fan off", "minus two", "Pavel Kowal born", "Ann sleeps", "a b", "c a", ""]
+SHARES = {"written": 16, "neural": 12, "induced": 6, "tables": 6}
 
 
 def random_term(rng, depth=4):
@@ -225,7 +220,13 @@ class Models:
         paths = [
             path for path in sorted(MODELS.glob("*.model")) if path.stem != "neural" or find_spec("torch")
         ]
-        self.corpus = [path.read_bytes() for path in paths]
+        # The small ones run hundreds of times as fast as the English grammar.
+        self.corpus = [path.read_bytes() for path in paths for _ in range(SHARES.get(path.stem, 1))]
+        self.corpus += [self.saved(text) for text in GRAMMARS for _ in range(6)]
+
+    def saved(self, grammar):
+        semparse.load_grammar(scratch("fuzz.lark", grammar.encode())).save(path := scratch("fuzz.model", b""))
+        return path.read_bytes()
 
     def mutate(self, data, rng):
         if rng.random() < 0.15:
@@ -288,16 +289,9 @@ class Models:
         )
 
     def run(self, data):
-        tables = SAMPLES / "library" if self.is_about_tables(data) else None
-        model = semparse.load(scratch("fuzz.model", data), tables=tables)
+        model = semparse.load(scratch("fuzz.model", data))
         use(model, QUESTIONS)
         model.curve(), model.usual_column()
-
-    def is_about_tables(self, data):
-        try:
-            return b'"tables"' in unzipped(data)["model.json"]
-        except Exception:
-            return False
 
 
 def unzipped(data):
@@ -358,7 +352,7 @@ def fuzz(name, reader, seconds, seed, out):
         if found not in ("read", "refused"):
             if found not in failures or len(data) < failures[found].stat().st_size:
                 failures.setdefault(found, out / f"{name}-{seed}-{len(failures)}").write_bytes(data)
-        elif time.process_time() - began < 0.2 and rng.randrange(TRACED) == 0:
+        elif time.process_time() - began < 0.05 and rng.randrange(TRACED) == 0:
             before = len(lines)
             outcome(reader, data, lines)
             if len(lines) > before:
@@ -377,18 +371,20 @@ def main():
     options.add_argument("--seconds", type=int, default=600)
     options.add_argument("--seed", type=int, default=0)
     options.add_argument("--out", type=Path, default=Path("build/fuzz"))
-    options.add_argument("--replay", type=Path, nargs="+")
+    options.add_argument("--replay", type=Path, nargs="+", default=[])
     args = options.parse_args()
+    args.out, replay = args.out.resolve(), {path: path.read_bytes() for path in args.replay}
+    os.chdir(ROOT)  # The tables model names its file from here.
     jit.WORTH_COMPILING = math.inf
     reader = READERS[args.reader]()
-    for seed in reader.corpus:  # This also imports what is imported late, before memory is capped.
+    for seed in dict.fromkeys(reader.corpus):  # This also imports what is imported late, before memory is capped.
         with suppress(SemparseError):
             reader.run(seed)
     cap = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + 2**30
     resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
     signal.signal(signal.SIGPROF, interrupt)
     if args.replay:
-        found = {path: outcome(reader, path.read_bytes()) for path in args.replay}
+        found = {path: outcome(reader, data) for path, data in replay.items()}
         print("\n".join(f"{path}: {each}" for path, each in found.items()))
         sys.exit(not {*found.values()} <= {"read", "refused"})
     args.out.mkdir(parents=True, exist_ok=True)

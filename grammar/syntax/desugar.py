@@ -9,7 +9,7 @@ from ..logic.meanings import check_meaning
 from ..logic.printing import show
 from ..logic.terms import LIST, App, Copy, Hole, Lam, Splice, Term, Text, subterms
 from .larkfile import Alternative, Comment, Definition, Group, Item, Repeat, Template, read_lark
-from .rules import START, TYPED, VALUE, Entry, Production, Rules, Terminal, entry_label
+from .rules import MAX_PRIORITY, START, TYPED, VALUE, Entry, Production, Rules, Terminal, entry_label
 from .typecheck import typed
 from .wordclasses import with_word_classes
 
@@ -78,6 +78,8 @@ class _Expander:
         return new
 
     def define(self, category: str, definition: Definition, args: Sequence[Item]) -> None:
+        if abs(definition.priority) >= MAX_PRIORITY // 10:
+            raise SemparseError(f"the priority of {category} has more digits than the limit of 8", self.path)
         scope = dict(zip(definition.parameters, args, strict=True))
         alternatives = [_substitute_all(alternative, scope) for alternative in definition.alternatives]
         for alternative in self.set_aside_names(category, alternatives):

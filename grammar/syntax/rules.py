@@ -1,14 +1,17 @@
 """A grammar as plain rules with meanings: the vocabulary that the loader, the compiler and the chart share."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..errors import SemparseError
+from ..logic.meanings import check_meaning
 from ..logic.printing import show
 from ..logic.reading import read_meanings
-from ..logic.terms import App, Term, Text
+from ..logic.terms import App, Copy, Hole, Term, Text, subterms
 
 START = "start"
+MAX_PRIORITY = 10**9
 
 TYPED, VALUE = "@typed", "@token"
 """Meanings that read the production's own words: as a string, or as a number where they spell one."""
@@ -84,13 +87,42 @@ class Rules(NamedTuple):
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Rules":
+        """Raises one of Python's own errors for anything that `to_json` could not have given."""
         productions = [
             Production(category, tuple(items), read_meanings(meaning)[0], *rest)
             for category, items, meaning, *rest in stored["productions"]
         ]
         terminals = {name: Terminal(*fields) for name, fields in stored["terminals"].items()}
         entries = list(map(Entry._make, stored["entries"]))
-        return cls(productions, terminals, entries, stored["ignored"], stored["source"])
+        rules = cls(productions, terminals, entries, stored["ignored"], stored["source"])
+        _check_texts([rules.source], rules.ignored, terminals, chain.from_iterable(entries))
+        for phrases, pattern, word_class in terminals.values():
+            _check_texts(phrases, [each for each in (pattern, word_class) if each is not None])
+        for production in productions:
+            _check_production(production, rules)
+        return rules
+
+
+def _check_texts(*groups: Iterable[str]) -> None:
+    for group in groups:
+        if isinstance(group, str):
+            raise TypeError("expected a list")
+        "".join(group)
+
+
+def _check_production(production: Production, rules: Rules) -> None:
+    category, items, meaning, rivals, name, priority, path, line, label = production
+    _check_texts([category, name, path, label], items)
+    check_meaning(meaning)
+    arity = sum(not rules.silent(item) for item in items)
+    if (
+        any(type(part) is Copy or (type(part) is Hole and part.child >= arity) for part in subterms(meaning))
+        or category in rules.terminals
+        or (rules.silent(category) and arity)
+        or {type(rivals), type(line)} != {int}
+        or not abs(priority) <= MAX_PRIORITY
+    ):
+        raise ValueError("a production is not valid")
 
 
 def made_up(category: str) -> bool:
