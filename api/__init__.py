@@ -12,41 +12,66 @@ from .grammar.errors import SemparseError
 if TYPE_CHECKING:
     from .entailment import entail, entailer
     from .grammar.executor import Executor
+    from .inspecting import inspect_grammar, inspect_model
+    from .learn.drawing import draw_svg
+    from .learn.explanation import Explanation, explain
     from .learn.model import Model
     from .learn.parser import Parser
     from .learn.parses import Parse
     from .learn.reports import Evaluation, Progress
+    from .learn.sampling import sample
     from .loading import load, load_grammar
+    from .predictions import evaluate_predictions
+    from .teaching import Teacher
     from .training import cross_validate, train
+    from .workers import Workers
 
 __all__ = [
     "Evaluation",
     "Executor",
+    "Explanation",
     "Model",
     "Parse",
     "Parser",
     "Progress",
     "SemparseError",
+    "Teacher",
+    "Workers",
     "cross_validate",
+    "draw_svg",
     "entail",
     "entailer",
+    "evaluate_predictions",
+    "explain",
+    "inspect_grammar",
+    "inspect_model",
     "load",
     "load_grammar",
+    "sample",
     "train",
 ]
 _HOMES = {
     "Evaluation": ".learn.reports",
     "Executor": ".grammar.executor",
+    "Explanation": ".learn.explanation",
     "Model": ".learn.model",
     "Parse": ".learn.parses",
     "Parser": ".learn.parser",
     "Progress": ".learn.reports",
+    "Teacher": ".teaching",
+    "Workers": ".workers",
+    "cross_validate": ".training",
+    "draw_svg": ".learn.drawing",
     "entail": ".entailment",
     "entailer": ".entailment",
+    "evaluate_predictions": ".predictions",
+    "explain": ".learn.explanation",
+    "inspect_grammar": ".inspecting",
+    "inspect_model": ".inspecting",
     "load": ".loading",
     "load_grammar": ".loading",
+    "sample": ".learn.sampling",
     "train": ".training",
-    "cross_validate": ".training",
 }
 
 if not TYPE_CHECKING:

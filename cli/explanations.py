@@ -11,6 +11,7 @@ from .lines import line, show
 FEATURES = 3
 """How many of a reason's features are named."""
 SLIGHT = 0.005
+LONGEST_ANSWER = 100
 
 
 def show_explanation(found: Explanation, top: int) -> None:
@@ -28,7 +29,7 @@ def _lines(found: Explanation, top: int) -> Iterator[Text]:
     if best := found.best:
         if found.error or found.unknown:
             yield line()
-        answer = f" = {found.answer}" if found.answer not in (None, best.logical_form) else ""
+        answer = answer_text(best.logical_form, found.answer or "")
         figures = f"  score {best.score:.2f}, confidence {found.confidence:.2f}"
         yield line("Declined: " * bool(found.error), (best.logical_form + answer, "bold"), (figures, "dim"))
         yield line()
@@ -45,6 +46,15 @@ def _lines(found: Explanation, top: int) -> Iterator[Text]:
         yield from _tree(found.rival.reading.derivation, 0, "", "")
     elif found.rival:
         yield from _rival(found.rival, "The next best meaning lost by", top)
+
+
+def answer_text(form: str, answer: str) -> str:
+    """What follows a form: its answer, cut short, unless that adds nothing."""
+    return (
+        ""
+        if answer in ("", form)
+        else f" = {answer[:LONGEST_ANSWER]}{'...' * (len(answer) > LONGEST_ANSWER)}"
+    )
 
 
 def unknown_line(word: Word) -> Text:

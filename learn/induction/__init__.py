@@ -8,6 +8,7 @@
 """
 
 from collections.abc import Sequence
+from zlib import crc32
 
 from ...data.examples import Examples
 from ...data.files import read_text
@@ -35,5 +36,17 @@ def induce_rules(examples: Examples, supervision: str | None, entries: Sequence[
     learn_phrases(pairs)
     anchor_words = find_anchors(pairs)
     text = write_grammar(infer_signature(pairs), anchor_words, find_lifts(pairs))
-    rules = load_rules(text, "the induced grammar", read_text)
+    rules = load_rules(text + _seal(text), "the induced grammar", read_text)
     return rules._replace(entries=[*rules.entries, *entries])
+
+
+def is_induced(rules: Rules) -> bool:
+    """Whether a grammar is just as it was induced, so that inducing it again loses nobody's edits."""
+    text = rules.source[: -len(_seal(""))]
+    return rules.source == text + _seal(text)
+
+
+def _seal(text: str) -> str:
+    return (
+        f"\n// Checksum {crc32(text.encode()):08x}. If it no longer fits, the grammar counts as your own.\n"
+    )
