@@ -377,7 +377,9 @@ def main():
     os.chdir(ROOT)  # The tables model names its file from here.
     jit.WORTH_COMPILING = math.inf
     reader = READERS[args.reader]()
-    for seed in dict.fromkeys(reader.corpus):  # This also imports what is imported late, before memory is capped.
+    for seed in dict.fromkeys(
+        reader.corpus
+    ):  # This also imports what is imported late, before memory is capped.
         with suppress(SemparseError):
             reader.run(seed)
     cap = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + 2**30

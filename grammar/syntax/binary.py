@@ -5,19 +5,23 @@ rule's `Action` says which productions then replace them with their own.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from graphlib import TopologicalSorter
+from itertools import count
 from typing import NamedTuple
 
 from ..errors import SemparseError
 
 CYCLE_DEPTH = 2
 """How many rules of a unary cycle may stack over one span."""
-MAX_EMPTY_READINGS = 1000
+MAX_EMPTY_READINGS, MAX_EMPTY_STEPS = 1000, 20_000
 NONE = -1
 
 Fact = tuple[str, ...]
 """Something true of a rule that the learner may make features of. See `Splitter` for the kinds."""
+_Empty = tuple[tuple[int, ...], tuple[Fact, ...]]
+"""A derivation of no words: its productions, and its facts."""
 
 
 class Action(NamedTuple):
@@ -66,21 +70,28 @@ def without_empty_rules(grammar: BinaryGrammar) -> BinaryGrammar:
         if {rule.left, rule.right} - {NONE} <= nullable:
             by_parent[rule.parent].append(rule)
 
-    def empties(
-        symbol: int, above: frozenset[int] = frozenset()
-    ) -> list[tuple[tuple[int, ...], tuple[Fact, ...]]]:
+    def derive(symbol: int, above: frozenset[int], steps: Iterator[int]) -> list[_Empty]:
         if symbol == NONE:
             return [((), ())]
-        found = []
+        found: list[_Empty] = []
         for rule in by_parent[symbol] if symbol in nullable and symbol not in above else []:
+            lefts = derive(rule.left, above | {symbol}, steps)
+            rights = derive(rule.right, above | {symbol}, steps) if lefts else []
+            if len(found) + len(lefts) * len(rights) > MAX_EMPTY_READINGS or next(steps) > MAX_EMPTY_STEPS:
+                raise SemparseError(
+                    f"a rule can match no words in more than {MAX_EMPTY_READINGS:,} ways, or through more "
+                    f"than {MAX_EMPTY_STEPS:,} rules; make fewer of its parts optional"
+                )
             found += [
                 (first + second + rule.action.completes, facts + more + rule.facts)
-                for first, facts in empties(rule.left, above | {symbol})
-                for second, more in empties(rule.right, above | {symbol})
+                for first, facts in lefts
+                for second, more in rights
             ]
-            if len(found) > MAX_EMPTY_READINGS:
-                raise SemparseError(f"a rule can match no words in more than {MAX_EMPTY_READINGS} ways")
         return list(dict.fromkeys(found))
+
+    @cache
+    def empties(symbol: int) -> list[_Empty]:
+        return derive(symbol, frozenset(), count())
 
     rules = [rule for rule in grammar.rules if rule.left != NONE]
     for parent, left, right, action, facts, cyclic in [rule for rule in rules if rule.right != NONE]:

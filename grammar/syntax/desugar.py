@@ -8,12 +8,22 @@ from ..errors import SemparseError, caret
 from ..logic.meanings import check_meaning
 from ..logic.printing import show
 from ..logic.terms import LIST, App, Copy, Hole, Lam, Splice, Term, Text, subterms
-from .larkfile import Alternative, Comment, Definition, Group, Item, Repeat, Template, read_lark
+from .larkfile import (
+    Alternative,
+    Comment,
+    Definition,
+    Group,
+    Item,
+    Repeat,
+    Template,
+    check_alternatives,
+    read_lark,
+)
 from .rules import MAX_PRIORITY, START, TYPED, VALUE, Entry, Production, Rules, Terminal, entry_label
 from .typecheck import typed
 from .wordclasses import with_word_classes
 
-MAX_PRODUCTIONS = 200_000
+MAX_TEMPLATE_USES = 5000
 MAX_REPEAT = 100
 MANY_PHRASES = 64
 _EMPTY = App(LIST, ())
@@ -25,6 +35,8 @@ def load_rules(text: str, path: str, read_file: Callable[[Path], str]) -> Rules:
     if START not in file.rules:
         first = next(iter(file.rules), "sentence")
         raise SemparseError(f"there is no start rule; add a line such as: start: {first}", path)
+    comments = [each.comment for rule in file.rules.values() for each in rule.alternatives]
+    check_alternatives(sum(len(comment.candidates) if comment else 1 for comment in comments), path)
     terminals, entries = with_word_classes(file.terminals, file.declarations)
     expander = _Expander(file.rules, terminals, file.has_meanings, path)
     expander.entries += entries
@@ -58,6 +70,7 @@ class _Expander:
         self.entries: list[Entry] = []
         self.pending: list[tuple[str, Definition, Sequence[Item]]] = []
         self.named: set[str] = set()
+        self.template_uses = 0
 
     def category(self, item: str | Template) -> str:
         name = _spell(item)
@@ -67,12 +80,16 @@ class _Expander:
             base, args = (item, ()) if isinstance(item, str) else item
             if base not in self.definitions or len(self.definitions[base].parameters) != len(args):
                 raise SemparseError(f"{name} is not a rule that can be used here; define it", self.path)
+            self.template_uses += bool(args)
+            if self.template_uses > MAX_TEMPLATE_USES:
+                raise SemparseError(
+                    f"templates expand to more rules than the limit of {MAX_TEMPLATE_USES:,}", self.path
+                )
             self.pending.append((name, self.definitions[base], args))
         return name
 
     def is_new(self, name: str) -> bool:
-        if len(self.productions) > MAX_PRODUCTIONS:
-            raise SemparseError(f"the grammar has more than {MAX_PRODUCTIONS:,} alternatives", self.path)
+        check_alternatives(len(self.productions), self.path)
         new = name not in self.named
         self.named.add(name)
         return new

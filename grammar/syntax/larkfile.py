@@ -7,6 +7,7 @@ that has a meaning gets one more item: a string literal that numbers its comment
 
 import re
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from lark import Token, Tree
 from lark.exceptions import LarkError, VisitError
 from lark.grammar import Symbol
 from lark.lexer import PatternStr
-from lark.load_grammar import TERMINALS, PrepareLiterals, TerminalTreeToPattern, load_grammar
+from lark.load_grammar import PrepareLiterals, TerminalTreeToPattern, load_grammar
 from lark.tree import Tree as AnyTree
 
 from ..errors import SemparseError, caret
@@ -25,8 +26,11 @@ from .rules import Terminal
 
 LIBRARY = Path(__file__).parent / "library"
 MAX_BRACKETS = 50
+MAX_PRODUCTIONS = 200_000
+MAX_TERMINAL_USES = 20_000
 _MARKER = "semparse meaning "
-_LEXEME = re.compile(rf"{TERMINALS['STRING']}|(?P<comment>(?://|#).*)|{TERMINALS['REGEXP']}|->|[|:()\[\]]")
+_LEXEME = re.compile(r'"(?:\\.|[^"\\\n])*+"i?|(?P<comment>(?://|#).*)|/(?:\\.|[^/\\\n])++/|->|[|:()\[\]{}]')
+_TERMINAL = re.compile(r"^[ \t]*(?:%\w+ +)?(_?[A-Z]\w*+)[-+.\d \t]*:(.*(?:\n\s*\|.*)*+)", re.MULTILINE)
 _PRIORITY = re.compile(r"\s//\s*([-+]\d{1,2}(?:\.\d+)?)$")
 _MISTYPED = re.compile(r"(?://+|#)\s*(?:->|=\s+>|={1,3}>|>=|⇒|→|=(?![=\s]*$)(?!=))")
 
@@ -116,34 +120,70 @@ def read_lark(text: str, path: str, read_file: Callable[[Path], str]) -> LarkFil
         message = f"cannot find the imported grammar '{missing}'; put {missing}.lark beside this file"
         raise _placed(message, sources, path) from None
     except RecursionError:
-        raise SemparseError("the grammar imports itself; break the circle of %import lines", path) from None
+        message = (
+            "the grammar imports itself, or a terminal nests too deeply; look for a circle of %import lines"
+        )
+        raise SemparseError(message, path) from None
+    except (OverflowError, ValueError) as error:
+        raise SemparseError(f"a count, a range or a string is not valid: {error}", path) from None
     except (LarkError, re.error) as error:
         raise _explain(error.orig_exc if isinstance(error, VisitError) else error, sources, path) from None
     declarations = [each for file, source in sources.items() for each in read_declarations(source, file)]
     return LarkFile(rules, converter.terminals, list(map(str, grammar.ignore)), bool(comments), declarations)
 
 
+def check_alternatives(count: int, path: str) -> None:
+    if count > MAX_PRODUCTIONS:
+        raise SemparseError(
+            f"the grammar has more alternatives than the limit of {MAX_PRODUCTIONS:,}; put names in a lexicon",
+            path,
+        )
+
+
+def _check_terminals(text: str, path: str) -> None:
+    """Lark writes out each terminal that another names, so a few lines can spell a vast pattern."""
+    code = _LEXEME.sub(lambda lexeme: lexeme[0] if lexeme[0] in "|:" else " ", text)
+    uses = {name: re.findall(r"\w+", body) for name, body in _TERMINAL.findall(code)}
+    sizes: dict[str, int] = {}
+
+    def size(name: str) -> int:
+        if name not in sizes:
+            sizes[name] = 1  # A terminal that names itself is for Lark to refuse.
+            sizes[name] += sum(map(size, uses.get(name, ())))
+        return sizes[name]
+
+    if sum(map(size, uses)) > MAX_TERMINAL_USES + len(uses):
+        raise SemparseError(f"terminals expand to more others than the limit of {MAX_TERMINAL_USES:,}", path)
+
+
 def _mark(text: str, path: str, comments: list[Comment]) -> str:
+    check_alternatives(sum(lexeme[0] in "|:" for lexeme in _LEXEME.finditer(text)), path)
+    _check_terminals(text, path)
     lines, depth, in_terminal = text.split("\n"), 0, False
     for number, line in enumerate(lines, 1):
         if opening := re.match(r"\s*(?:%(?:extend|override)\s+)?[?!_]*([A-Za-z%])", line):
             in_terminal = not opening[1].islower()
         ends, aliased, comment = [], False, None  # Where each alternative on this line ends.
+        indent = len(line) - len(line.lstrip())
         for lexeme in _LEXEME.finditer(line):
             if lexeme["comment"]:
                 comment = lexeme
-            depth += (lexeme[0] in "([") - (lexeme[0] in ")]")
+            depth += (lexeme[0] in "([{") - (lexeme[0] in ")]}")
             if depth > MAX_BRACKETS:
                 raise SemparseError(
                     f"brackets nest more deeply than the limit of {MAX_BRACKETS}", path, number
                 )
-            if depth <= 0 and (lexeme[0] in ("->", "|") or comment) and line[: lexeme.start()].strip():
+            if depth <= 0 and (lexeme[0] in ("->", "|") or comment) and lexeme.start() > indent:
                 ends += [] if aliased else [lexeme.start()]
                 aliased = lexeme[0] == "->"
         code = _LEXEME.sub(lambda lexeme: " " * len(lexeme[0]), line)
         try:
             if "=>" in code:
                 raise SemparseError("a meaning is a comment: write // =>" + caret(line, code.index("=>")))
+            # Lark's own patterns take exponential time over the backslashes after a mark that is never closed.
+            if (unclosed := re.search('["/]', code)) and line.count("\\", unclosed.start()) > 16:
+                message = "this string or regex is not closed; close it on this line"
+                raise SemparseError(message + caret(line, unclosed.start()))
             if comment and (arrow := re.match(r"//\s*=>", comment[0])):
                 if in_terminal or not ends or depth > 0:
                     raise SemparseError(
@@ -153,9 +193,8 @@ def _mark(text: str, path: str, comments: list[Comment]) -> str:
                 meaning, *score = _PRIORITY.split(comment[0][arrow.end() :].strip())
                 priority = float(score[0]) if score else 0
                 comments.append(Comment(read_meanings(meaning), path, number, line, priority))
-                for end in reversed(ends):
-                    line = f'{line[:end]} "{_MARKER}{len(comments) - 1}" {line[end:]}'
-                lines[number - 1] = line
+                pieces = [line[start:end] for start, end in pairwise([0, *ends, len(line)])]
+                lines[number - 1] = f' "{_MARKER}{len(comments) - 1}" '.join(pieces)
             elif comment and ends and _MISTYPED.match(comment[0]):
                 raise SemparseError("a meaning starts with // =>" + caret(line, comment.start()))
         except SemparseError as error:

@@ -11,11 +11,13 @@ from typing import NamedTuple
 from ..errors import SemparseError
 from ..logic.meanings import SCOPE
 from ..logic.printing import show
-from ..logic.terms import LIST, App, Hole, Lam, Splice, Term, Text, Var, head_of, subterms
+from ..logic.terms import LIST, MAX_DEPTH, App, Hole, Lam, Splice, Term, Text, Var, head_of, subterms
 from .binary import NONE, Action, BinaryGrammar, Fact, Rule, Symbol
 from .rules import START, TYPED, VALUE, Production, Rules, made_up, reachable
 
 MAX_RULES = 1_000_000
+MAX_DETOURS = 10_000
+"""How often chains of unary rules from one category may pass a rule again."""
 WORD, FILLER, COPY, NAME = "word", "filler", "copy", "name"
 """A token's role: a rule's own word, one of a repetition, part of a copied span, or part of a lexicon phrase."""
 _LITERALS = {"string", "numeral", "constant"}
@@ -36,6 +38,14 @@ class Way(NamedTuple):
     passes: tuple[int, ...] = ()
 
 
+class _Slot(NamedTuple):
+    """Stands for a slot's rules until all are counted, so that too many are refused before any is made."""
+
+    symbol: int
+    ways: Sequence[Way]
+    place: Fact | None
+
+
 class Splitter:
     """Facts on the rules it makes: `("rule", production, label)`, `("child", parent, place, child)`,
     `("after", owner, previous, next)`, `("top", label)` and `("priority", number)`."""
@@ -48,8 +58,9 @@ class Splitter:
             self.productions.setdefault(production.category, []).append(number)
         self.spoken = [[item for item in p.items if not rules.silent(item)] for p in rules.productions]
         self.donors = [_donor(production) for production in rules.productions]
-        self.labels = self.find_labels()
         self.cyclic = self.find_cyclic()
+        self.labels = self.find_labels()
+        _check_count(sum(len(self.labels_of(number)) for number in range(len(rules.productions))))
         parts = [part for production in rules.productions for part in subterms(production.meaning)]
         self.first_order = Lam not in map(type, parts) or not any(
             type(p) is App and type(p.head) is Hole for p in parts
@@ -60,22 +71,22 @@ class Splitter:
             _LITERALS | {p.category for p in rules.productions if _is_anonymous(p.meaning)} | {"none"}
         )
         self.symbols: list[Symbol] = []
-        self.rules: list[Rule] = []
+        self.rules: list[Rule | _Slot] = []
+        self.slot_rules = self.visits = 0
         self.numbers: dict[Hashable, int] = {}
         self.known_ways: dict[tuple[str, Owner | None], list[Way]] = {}
         self.pending: list[tuple[int, int, str, Owner | None]] = []
 
     def split(self) -> BinaryGrammar:
         root, _ = self.symbol("root", Symbol(1))
-        for way in self.ways(START, None):
-            self.add_way(root, way, ("top", way.label))
+        self.rules.append(_Slot(root, self.ways(START, None), ("top",)))
         while self.pending:
             self.binarise(*self.pending.pop())
-            if len(self.rules) > MAX_RULES:
-                raise SemparseError(
-                    f"the grammar compiles to more than {MAX_RULES:,} rules; narrow its categories"
-                )
-        return BinaryGrammar(self.symbols, self.rules, root)
+            _check_count(len(self.rules) + self.slot_rules)
+        rules: list[Rule] = []
+        for each in self.rules:
+            rules += self.filling(each) if isinstance(each, _Slot) else (each,)
+        return BinaryGrammar(self.symbols, rules, root)
 
     def find_labels(self) -> dict[str, dict[str, None]]:
         labels = {name: dict.fromkeys(numbers) for name, numbers in self.terminals.items()}
@@ -111,7 +122,7 @@ class Splitter:
         edges = {
             name: {item for n in numbers for item in alone[n]} for name, numbers in self.productions.items()
         }
-        below = {category: reachable(edges, [category]) for category in edges}
+        below = {category: reachable(edges, [category]) for category in _over_cycles(edges)}
         return {n for n, p in enumerate(productions) if any(p.category in below.get(i, ()) for i in alone[n])}
 
     def symbol(self, key: Hashable, symbol: Symbol) -> tuple[int, bool]:
@@ -128,6 +139,7 @@ class Splitter:
         if not above and (item, owner) in self.known_ways:
             return self.known_ways[item, owner]
         found: dict[Way, None] = {}
+        self.visits = self.visits + 1 if above else 0
         for number in self.productions.get(item, ()):
             production = self.source.productions[number]
             if len(production.items) == 1 and type(production.meaning) is Hole:
@@ -138,8 +150,8 @@ class Splitter:
                 found |= {
                     Way(label, self.node(number, label, owner)): None for label in self.labels_of(number)
                 }
-        if len(found) > MAX_RULES // 10:
-            raise SemparseError(f"too many chains of unary rules lead down from {item}")
+        if len(found) > MAX_RULES // 10 or self.visits > MAX_DETOURS + len(self.source.productions):
+            raise SemparseError(f"too many chains of unary rules lead down from {item}; merge some of them")
         if not above:
             self.known_ways[item, owner] = list(found)
         return list(found)
@@ -234,15 +246,16 @@ class Splitter:
 
     def slot(self, ways: Sequence[Way], place: Fact | None, values: int) -> int:
         slot, new = self.symbol((tuple(ways), place), Symbol(values))
-        for way in ways if new else ():
-            self.add_way(slot, way, place and (*place, way.label))
+        if new:
+            self.rules.append(_Slot(slot, ways, place))
+            self.slot_rules += len(ways) - 1
         return slot
 
-    def add_way(self, parent: int, way: Way, fact: Fact | None) -> None:
-        facts = [each for number in way.passes for each in self.facts_of(number, "")]
-        self.rules.append(
-            Rule(parent, way.symbol, NONE, Action((), (), way.passes), (*facts, *filter(None, [fact])))
-        )
+    def filling(self, slot: _Slot) -> Iterator[Rule]:
+        for way in slot.ways:
+            facts = [each for number in way.passes for each in self.facts_of(number, "")]
+            facts += [(*slot.place, way.label)] if slot.place else []
+            yield Rule(slot.symbol, way.symbol, NONE, Action((), (), way.passes), tuple(facts))
 
     def prefix(self, children: Sequence[int]) -> int:
         """A symbol for a run of children, shared by all productions that start with it."""
@@ -254,6 +267,21 @@ class Splitter:
                 self.rules.append(Rule(parent, left, right))
             left = parent
         return left
+
+
+def _check_count(rules: int) -> None:
+    if rules > MAX_RULES:
+        raise SemparseError(f"the grammar compiles to more than {MAX_RULES:,} rules; narrow its categories")
+
+
+def _over_cycles(edges: Mapping[str, set[str]]) -> set[str]:
+    """The categories that lead to a cycle: those that are left when the ends of chains are taken away in turn."""
+    left = set(edges)
+    for _ in range(MAX_DEPTH + 1):
+        if not (ends := [category for category in left if left.isdisjoint(edges[category])]):
+            return left
+        left.difference_update(ends)
+    raise SemparseError(f"a chain of unary rules is longer than the limit of {MAX_DEPTH}")
 
 
 def _body(meaning: Term) -> Term:
