@@ -41,11 +41,11 @@ def _lines(found: Explanation, top: int) -> Iterator[Text]:
     if found.obstacle:
         yield line(("The expected meaning is unreachable: ", "bold red"), found.obstacle)
     elif found.rival and found.expected == "lost":
-        yield from _rival(found.rival, "The expected meaning lost by", 2 * top)
+        yield from _rival(found.rival, "The expected meaning lost by", found.tokens, top)
         yield line()
         yield from _tree(found.rival.reading.derivation, 0, "", "")
     elif found.rival:
-        yield from _rival(found.rival, "The next best meaning lost by", top)
+        yield from _rival(found.rival, "The next best meaning lost by", found.tokens, top)
 
 
 def answer_text(form: str, answer: str) -> str:
@@ -77,16 +77,20 @@ def _tree(step: Step, top: int, first: str, rest: str) -> Iterator[Text]:
         yield from _tree(child, top, rest + ("└── " if last else "├── "), rest + ("    " if last else "│   "))
 
 
-def _rival(rival: Rival, verdict: str, top: int) -> Iterator[Text]:
+def _rival(rival: Rival, verdict: str, tokens: Sequence[str], top: int) -> Iterator[Text]:
     yield line(f"{verdict} {rival.margin:.2f}: ", (rival.reading.logical_form, "bold"))
     if abs(rival.margin) < SLIGHT:
         yield line(
             "  They tie. Training on an example like this, or a priority in the grammar, would decide."
         )
-    for title, reasons in (("chosen reading", rival.only_best), ("reading that lost", rival.only_rival)):
-        if reasons:
-            yield line(f"  Only in the {title} ({sum(each.score for each in reasons):+.2f}):")
-            yield from _reasons(reasons, top, "  ")
+    shares = [each for each in rival.by_token() if abs(each[1]) >= SLIGHT]
+    shown = sorted(shares, key=lambda each: -abs(each[1]))[: top + 1]
+    for token, share in [each for each in shares if each in shown]:
+        yield line(_score(share), ("from the rules" if token is None else f'from "{tokens[token]}"', "bold"))
+        for side, reasons in (("won ", rival.only_best), ("lost", rival.only_rival)):
+            yield from _reasons([each for each in reasons if each.token == token], top, f"        {side}")
+    if rest := [share for token, share in shares if (token, share) not in shown]:
+        yield line(_score(sum(rest)), ("from the rest", "dim"))
 
 
 def _reasons(reasons: Sequence[Reason], top: int, margin: str) -> Iterator[Text]:

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from ..grammar.errors import SemparseError
 from ..grammar.logic.printing import show as show_term
 from ..grammar.logic.terms import subterms
-from ..learn.explanation import explain, unknown_words
+from ..learn.explanation import even_if_declined, explain, unknown_words
 from ..learn.parser import Parser
 from ..learn.parses import Parse
 from ..learn.reports import Recording
@@ -98,7 +98,7 @@ class Session:
             return
         self.utterance, self.readings = utterance, []
         charts = next(self.parser.charts([utterance]))
-        best, error = charts.parses(self.k, 0)[0], charts.parses(1, self.parser.min_confidence)[0].error
+        best, error = even_if_declined(charts, self.k)
         self.readings = [best, *best.alternatives] if best else []
         lines = [line((error, "red"))] if error else []
         lines += map(unknown_line, unknown_words(charts, bool(best)))
@@ -140,7 +140,8 @@ class Session:
             question = (
                 "Keep the example anyway?" if teacher.why_not_retrain() else "Learn it, by training again?"
             )
-            if self.read(f"{question} [y/N] ").strip().lower() not in ("y", "yes"):
+            say(f"{question} [y/N]")
+            if self.read("? ").strip().lower() not in ("y", "yes"):
                 say("Nothing was changed.")
                 return
         with showing_progress() if obstacle else nullcontext() as progress:

@@ -10,7 +10,6 @@ from ..grammar.errors import SemparseError
 from ..grammar.executor import Executor
 from ..grammar.logic.reading import read_term
 from ..grammar.logic.terms import Term
-from ..grammar.syntax.tables import Ints, Tables
 from ..grammar.syntax.tokens import normal
 from .charts import Charts
 from .parser import Parser
@@ -54,6 +53,14 @@ class Rival(NamedTuple):
     only_best: Sequence[Reason]
     only_rival: Sequence[Reason]
 
+    def by_token(self) -> list[tuple[int | None, float]]:
+        """Each word's share of the margin, the largest first. None stands for the rules."""
+        shares: dict[int | None, float] = {}
+        for sign, reasons in ((1, self.only_best), (-1, self.only_rival)):
+            for reason in reasons:
+                shares[reason.token] = shares.get(reason.token, 0.0) + sign * reason.score
+        return sorted(shares.items(), key=lambda each: -each[1])
+
     def as_dict(self) -> dict[str, object]:
         return self.reading.as_dict() | {
             "margin": self.margin,
@@ -74,6 +81,7 @@ class Word(NamedTuple):
 @dataclass(frozen=True)
 class Explanation:
     utterance: str
+    tokens: Sequence[str]
     error: str | None
     """Why `parse` gives nothing. A reading that it declines is still explained."""
     unknown: Sequence[Word] = ()
@@ -106,8 +114,10 @@ def explain(
         raise SemparseError("this model is an encoder, and only a parser has derivations to explain")
     charts = next(parser.charts([utterance]))
     target = target_for(charts, expected, answer)
-    error, parse = charts.parses(1, parser.min_confidence)[0].error, charts.parses(CANDIDATES, 0)[0]
-    found = Explanation(utterance, error, unknown_words(charts, bool(parse)))
+    parse, error = even_if_declined(charts, CANDIDATES)
+    sentence = charts.batch.sentences[0]
+    tokens = [sentence.typed(at, at + 1) for at in range(len(sentence.tokens))]
+    found = Explanation(utterance, tokens, error, unknown_words(charts, bool(parse)))
     explainer, derived = _Explainer(charts), target and target.best(charts.scores)
     if target and not derived:
         found = replace(found, expected="unreachable", obstacle=target.why_not_derived())
@@ -120,7 +130,7 @@ def explain(
         found = replace(found, expected="chosen", obstacle=None)
     elif target and derived:
         ranked = next((each for each in others if each.term is not None and target.accepts(each.term)), None)
-        rival = explainer.of_parse(ranked) if ranked else explainer.of_steps(*derived)
+        rival = explainer.of_parse(ranked) if ranked else explainer.accountant.tree(*derived)
         found = replace(found, expected="lost")
     reading = explainer.reading(best)
     found = replace(found, best=reading, confidence=parse.confidence, answer=parse.answer() or None)
@@ -128,6 +138,12 @@ def explain(
         return found
     other = explainer.reading(rival)
     return replace(found, rival=Rival(other, reading.score - other.score, *differences(best, rival)))
+
+
+def even_if_declined(charts: Charts, k: int) -> tuple[Parse, str | None]:
+    """The best reading of the first sentence, and why the parser does not give it, if it does not."""
+    parse = charts.parses(k, charts.parser.min_confidence)[0]
+    return parse or charts.parses(k, 0)[0], parse.error
 
 
 def target_for(charts: Charts, form: str | None, answer: str | None) -> Target | None:
@@ -176,11 +192,8 @@ class _Explainer:
         self.charts, self.parser, self.sentence = charts, charts.parser, charts.batch.sentences[0]
         self.accountant = Accountant(charts)
 
-    def of_steps(self, tables: Tables, steps: Ints) -> Part:
-        return self.accountant.tree(tables, steps)
-
     def of_parse(self, parse: Parse) -> Part:
-        root = self.of_steps(self.parser.grammar.tables, parse.steps())
+        root = self.accountant.tree(self.parser.grammar.tables, parse.steps())
         if not self.parser.reranks:
             return root
         rest, features = (parse.score or 0) - root.score(), []
