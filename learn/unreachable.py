@@ -45,8 +45,10 @@ def _missing_constant(grammar: Grammar, sentence: Sentence, form: Term) -> str |
             continue
         if phrases := _phrases_for(grammar, form, part):
             return phrases
-        if type(part) is not str:
+        if type(part) is Text:
             return f"{show(part)} is neither in the utterance nor given by a rule or a lexicon phrase"
+        if type(part) is not str:
+            return f"no rule or lexicon phrase gives {show(part)}, and the utterance does not say it"
         known = sorted(each for each in written if type(each) is str)
         near = "".join(f"; did you mean {show(each)}?" for each in get_close_matches(part, known, 1, 0.82))
         return f"no rule or lexicon phrase gives {show(part)}{near}"

@@ -103,7 +103,7 @@ def test_a_priority_is_a_reason(grammar):
     [
         ("order 3 coffee", "ordr(3, coffee)", "no rule or lexicon phrase gives ordr; did you mean order?"),
         ("order 3 coffee", "order(3, 'tea')", "'tea' needs words that the utterance lacks: 'red tea'"),
-        ("order 3 coffee", "order(4, coffee)", "4 is neither in the utterance nor"),
+        ("order 3 coffee", "order(4, coffee)", "gives 4, and the utterance does not say it"),
         ("order 3 coffee", "order(3)", "order takes 2 arguments in the grammar, and has 1 here"),
         (
             "order 3 coffee",
