@@ -345,7 +345,9 @@ def fuzz(name, reader, seconds, seed, out):
     rng, seeds, lines = random.Random(seed), list(reader.corpus), set()
     bred = deque(seeds, 1000)
     counts, failures, stop = Counter(), {}, time.process_time() + seconds
-    while time.process_time() < stop:
+    stopped = []
+    signal.signal(signal.SIGTERM, lambda *_: stopped.append(True))  # Still print what was found.
+    while time.process_time() < stop and not stopped:
         data = reader.mutate(rng.choice(rng.choice([seeds, reader.corpus, bred])), rng)
         began = time.process_time()
         counts[found := outcome(reader, data)] += 1
@@ -359,7 +361,9 @@ def fuzz(name, reader, seconds, seed, out):
                 reader.corpus.append(data)
             elif found == "read" and len(data) < 400:  # Valid inputs breed, so that mutations pile up.
                 bred.append(data)
-    print(f"{name}: {counts.total():,} inputs in {seconds} CPU s reached {len(lines):,} lines")
+    print(
+        f"{name}: {counts.total():,} inputs in {time.process_time() - stop + seconds:.0f} CPU s reached {len(lines):,} lines"
+    )
     for found, count in counts.most_common():
         print(f"{count:>11,}  {found}  {failures.get(found, '')}")
     return failures

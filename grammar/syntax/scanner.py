@@ -184,7 +184,7 @@ class Scanner:
         if len(text) > MAX_CHARACTERS:
             raise SemparseError(f"the utterance is longer than the limit of {MAX_CHARACTERS:,} characters")
         if not text.isprintable() and re.search("[\0\ud800-\udfff]", text):
-            raise SemparseError("the utterance is not UTF-8 text; convert it, for example with iconv")
+            raise SemparseError("the utterance is not UTF-8 text, or holds a NUL; convert it, as with iconv")
         tokens: list[str] = self.pattern.findall(text)
         if len(tokens) > MAX_TOKENS:
             raise SemparseError(f"the utterance has {len(tokens):,} tokens, and the limit is {MAX_TOKENS}")

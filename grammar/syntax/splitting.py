@@ -5,7 +5,9 @@ second child's). Each argument is routed through a *slot* symbol with one unary 
 it. A repetition takes the label of its last item, so the same slots score neighbouring siblings.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from ..errors import SemparseError
@@ -91,10 +93,23 @@ class Splitter:
     def find_labels(self) -> dict[str, dict[str, None]]:
         labels = {name: dict.fromkeys(numbers) for name, numbers in self.terminals.items()}
         labels |= {category: {} for category in self.productions}
-        self.labels, size = labels, -1
-        while size != (size := sum(map(len, labels.values()))):
-            for number, production in enumerate(self.source.productions):
-                labels[production.category].update(dict.fromkeys(self.labels_of(number)))
+        self.labels, heirs = labels, defaultdict(list)
+        for number, donor in enumerate(self.donors):
+            if donor is not None:
+                heirs[self.spoken[number][donor]].append(number)
+        # Sweep the productions in order until nothing changes, visiting only those whose donor has grown.
+        agenda = [(0, number) for number in range(len(self.donors))]
+        waiting = set(range(len(self.donors)))
+        while agenda:
+            sweep, number = heappop(agenda)
+            waiting.remove(number)
+            category = self.source.productions[number].category
+            size = len(labels[category])
+            labels[category].update(dict.fromkeys(self.labels_of(number)))
+            for heir in heirs[category] if len(labels[category]) > size else ():
+                if heir not in waiting:
+                    waiting.add(heir)
+                    heappush(agenda, (sweep + (heir <= number), heir))
         return labels
 
     def labels_of(self, number: int) -> list[str]:
