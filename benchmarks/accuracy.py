@@ -1,9 +1,9 @@
 """Train and test on the public data sets with default settings, through the command line.
 
-python benchmarks/accuracy.py DATA_FOLDER [NAME_PREFIX]...
+python benchmarks/accuracy.py DATA_FOLDER [NAME_PREFIX]... [--encoder NAME]
 """
 
-import sys
+import argparse
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -45,14 +45,15 @@ def tasks(data: Path) -> list[Task]:
     ]
 
 
-def main(data: Path, prefixes: tuple[str, ...]) -> None:
+def main(data: Path, prefixes: tuple[str, ...], encoder: str | None) -> None:
+    flags = ("--encoder", encoder) if encoder else ()
     heading(
         "Data", "Accuracy", "Oracle", "Coverage", "Calibration error", "Train (s)", "CPU (s)", "Memory (MB)"
     )
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch, "benchmark.model")
         for task in [task for task in tasks(data) if task.name.startswith(prefixes or "")]:
-            training = semparse("train", data / task.folder / task.train, *task.flags, "-o", model)
+            training = semparse("train", data / task.folder / task.train, *task.flags, *flags, "-o", model)
             figures = evaluate(model, data / task.folder / task.test)
             shares = [f"{100 * figures[name]:.1f}" for name in (task.measure, "oracle_accuracy", "coverage")]
             costs = f"{training.seconds:.1f}", f"{training.cpu_seconds:.1f}", f"{training.megabytes:.0f}"
@@ -60,4 +61,9 @@ def main(data: Path, prefixes: tuple[str, ...]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), tuple(sys.argv[2:]))
+    reader = argparse.ArgumentParser(description=__doc__)
+    reader.add_argument("data", type=Path)
+    reader.add_argument("prefixes", nargs="*")
+    reader.add_argument("--encoder")
+    given = reader.parse_args()
+    main(given.data, tuple(given.prefixes), given.encoder)

@@ -21,7 +21,7 @@ from ..grammar.syntax.tables import Floats, Ints
 from .confidence import TEMPERATURE, Doubts
 from .features import IN_NAME, OWN_WORD, UNKNOWN
 from .parses import Parse
-from .reranking import CANDIDATES
+from .reranking import CANDIDATES, reranked
 
 if TYPE_CHECKING:
     from .parser import Parser
@@ -40,9 +40,9 @@ class Charts:
                 tokens.append([])
         self.batch = parser.grammar.scanner.scan(texts, tokens)
         self.attributes: Ints = parser.linear.vocabulary.attributes(self.batch)
-        self.scores = parser.rule_scores.with_tokens(
-            parser.linear.token_scores(self.attributes, self.batch.token_offsets)
-        )
+        sparse = parser.linear.token_scores(self.attributes, self.batch.token_offsets)
+        self.opinion = parser.scorer.opinion(self.batch) if parser.scorer else None
+        self.scores = parser.rule_scores.with_tokens(sparse + self.opinion.tokens if self.opinion else sparse)
 
     def span(self, index: int) -> slice:
         return slice(*self.batch.token_offsets[index : index + 2])
@@ -112,7 +112,7 @@ class Charts:
         parser, found = self.parser, []
         reader = parser.grammar.reader
         scores, steps, offsets = self.best
-        quick = k == 1 and parser.reranker is None
+        quick = k == 1 and not parser.reranks
         screening = min_confidence or (min_confidence is None and parser.calibration is not None)
         for index, its_steps in enumerate(reader.acting(steps, offsets)):
             try:
@@ -134,7 +134,12 @@ class Charts:
     def screen(self, index: int, parse: Parse, min_confidence: float | None) -> None:
         """Raise the reason to decline a parse, if there is one."""
         calibration, unknown = self.parser.calibration, self.unknown[self.span(index)]
-        if calibration and calibration.outside_domain(unknown.tolist(), parse.score or 0, parse.doubts):
+        familiar = self.opinion and self.opinion.familiar[index]
+        if (
+            calibration
+            and not familiar
+            and calibration.outside_domain(unknown.tolist(), parse.score or 0, parse.doubts)
+        ):
             strange = dict.fromkeys(compress(self.batch.sentences[index].tokens, unknown))
             listed = ", ".join(map(repr, list(strange)[:5]))
             raise SemparseError(f"no parse: this looks outside the model's domain; it does not know {listed}")
@@ -173,11 +178,10 @@ class Charts:
                 yield parse
 
     def ranked(self, index: int, k: int) -> Parse | None:
-        reranker = self.parser.reranker
-        wanted = max(k, CANDIDATES) if reranker else k
+        wanted = max(k, CANDIDATES) if self.parser.reranks else k
         parses = list(islice(self.readings(index, wanted), wanted))
-        if reranker:
-            parses = reranker.rerank(parses)
+        for judge in (self.parser.scorer, self.parser.reranker) if self.parser.reranks and parses else ():
+            parses = reranked(parses, judge.bonuses(parses)) if judge else parses
         if parses:
             parses[0].alternatives = parses[1:k]
             for before, other in pairwise(parses[:k]):

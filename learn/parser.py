@@ -13,6 +13,7 @@ from ..grammar.errors import SemparseError
 from ..grammar.executor import Executor
 from ..grammar.grammar import Grammar
 from ..grammar.logic.printing import CALLS, Notation
+from ..grammar.shapes import from_json
 from ..grammar.syntax.rules import Rules
 from ..grammar.syntax.spelling import Speller
 from .charts import Charts
@@ -25,9 +26,11 @@ from .modelfile import Stored
 from .parses import Parse
 from .reports import Curve, Evaluation
 from .reranking import Reranker
+from .scorer import Scorer
 
 KIND = "parser"
 MAX_K = 1000
+_SCORER = "scorer/"
 BATCH_SCORES = 400_000
 """Tokens times roles in one call of the kernels: enough to hide Python's overhead, and little enough to cache."""
 
@@ -38,12 +41,17 @@ class Parser(Model[Parse]):
         self.executor_name: str | None = None
         self.calibration: Calibration | None = None
         self.reranker: Reranker | None = None
+        self.scorer: Scorer | None = None
         self.min_confidence: float | None = None
         """Decline a parse below this. None declines only what is outside the domain, and 0 declines nothing."""
         self.summary: dict[str, Any] = {}
         """How the model was trained."""
         self.attachments: dict[str, Any] = {}
         """JSON that a domain keeps in the model file, such as where its tables are."""
+
+    @property
+    def reranks(self) -> bool:
+        return self.reranker is not None or (self.scorer is not None and self.scorer.reranks)
 
     @cached_property
     def rule_scores(self) -> Scores:
@@ -106,6 +114,10 @@ class Parser(Model[Parse]):
             "summary": self.summary,
             "attachments": self.attachments,
         }
+        if self.scorer:
+            scorer = self.scorer.stored()
+            document["scorer"] = {"kind": scorer.kind, "model": scorer.document}
+            arrays |= {_SCORER + name: array for name, array in scorer.arrays.items()}
         return Stored(KIND, document, arrays)
 
     @classmethod
@@ -118,8 +130,14 @@ class Parser(Model[Parse]):
         parser = cls(linear, None, Notation(*map(str, document["notation"])))
         parser.executor_name, parser.summary = document["executor"], dict(document["summary"])
         parser.attachments = dict(document["attachments"])
+        from_json(Curve, parser.summary.get("curve", []))
         if document["calibration"]:
             parser.calibrate(Calibration.from_json(document["calibration"]))
+        if scorer := document.get("scorer"):
+            from .neural.scoring import restore_scorer
+
+            arrays = {n.removeprefix(_SCORER): a for n, a in stored.arrays.items() if n.startswith(_SCORER)}
+            parser.scorer = restore_scorer(Stored(scorer["kind"], scorer["model"], arrays), linear)
         return parser
 
     def calibrate(self, calibration: Calibration) -> None:

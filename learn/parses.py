@@ -95,6 +95,10 @@ class Parse:
             self._doubts = self._charts.doubts(self._index, self.steps(), self.score or 0)
         return self._doubts
 
+    @property
+    def tokens(self) -> Sequence[str]:
+        return self._charts.batch.sentences[self._index].tokens
+
     def root(self) -> Node:
         return self._charts.parser.grammar.reader.tree(self._steps)
 

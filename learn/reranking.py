@@ -2,10 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from random import Random
+from typing import TYPE_CHECKING
 
 from .parses import Parse
+
+if TYPE_CHECKING:
+    from .parser import Parser
+    from .supervision import Target
 
 CANDIDATES = 10
 EPOCHS = 10
@@ -25,14 +30,8 @@ class Reranker:
     def bonus(self, vector: Mapping[str, float]) -> float:
         return sum(self.weights.get(name, 0.0) * value for name, value in vector.items())
 
-    def rerank(self, parses: Sequence[Parse]) -> list[Parse]:
-        """Rescore in place, keeping the candidates' total probability, so that confidences stay probabilities."""
-        before = [parse.score or 0.0 for parse in parses]
-        after = [score + self.bonus(self.vector(parse)) for score, parse in zip(before, parses, strict=True)]
-        shift = _log_total(before) - _log_total(after) if parses else 0.0
-        for parse, score in zip(parses, after, strict=True):
-            parse.score = score + shift
-        return sorted(parses, key=lambda parse: -(parse.score or 0.0))
+    def bonuses(self, parses: Sequence[Parse]) -> list[float]:
+        return [self.bonus(self.vector(parse)) for parse in parses]
 
     def fit(self, lists: Sequence[Sequence[tuple[Parse, bool]]], seed: int) -> None:
         """The same hinge loss, over lists of readings that are each marked right or wrong."""
@@ -58,6 +57,25 @@ class Reranker:
                     if gradient := gold[1].get(name, 0) - rival[1].get(name, 0):
                         squares[name] += gradient**2  # type: ignore[assignment]
                         self.weights[name] = self.weights.get(name, 0.0) + gradient / math.sqrt(squares[name])
+
+
+def candidates(parser: "Parser", targets: Sequence["Target"]) -> Iterator[list[tuple[Parse, bool]]]:
+    """Each example's best readings, marked right or wrong."""
+    bests = parser.parse_many((target.sentence.text for target in targets), CANDIDATES)
+    for target, best in zip(targets, bests, strict=True):
+        yield [
+            (each, target.accepts(each.term)) for each in [best, *best.alternatives] if each.term is not None
+        ]
+
+
+def reranked(parses: Sequence[Parse], bonuses: Sequence[float]) -> list[Parse]:
+    """Rescore in place, keeping the candidates' total probability, so that confidences stay probabilities."""
+    before = [parse.score or 0.0 for parse in parses]
+    after = [score + bonus for score, bonus in zip(before, bonuses, strict=True)]
+    shift = _log_total(before) - _log_total(after)
+    for parse, score in zip(parses, after, strict=True):
+        parse.score = score + shift
+    return sorted(parses, key=lambda parse: -(parse.score or 0.0))
 
 
 def _log_total(scores: Sequence[float]) -> float:

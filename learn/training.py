@@ -1,6 +1,6 @@
 """From examples and a grammar to a finished parser."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 from ..data.examples import Examples
@@ -10,11 +10,11 @@ from ..grammar.grammar import Grammar
 from ..grammar.logic.printing import CALLS, Notation
 from ..grammar.syntax.scanner import Batch
 from .calibrating import calibrate
-from .linear import Linear
 from .metrics import measure
 from .parser import Parser
 from .reports import Progress, Recording
-from .reranking import CANDIDATES, Features, Reranker
+from .reranking import Features, Reranker, candidates
+from .scorer import Scorer
 from .settings import Settings
 from .supervision import Target, choose_supervision, make_target, scan_examples
 from .trainer import Trainer
@@ -30,26 +30,33 @@ def train_parser(
     executor: Executor | None = None,
     dev: Examples | None = None,
     features: Features | None = None,
+    scoring: Callable[[Parser, Trainer, Callable[[Parser], float] | None], Scorer | None] | None = None,
 ) -> Parser:
+    """`scoring` trains an encoder for the sparse model."""
     progress = Recording(progress)
     kind = choose_supervision(examples, settings.supervision)
     examples = supervised(examples, kind, progress)
     notation = Notation.of(row.logical_form for row in examples.rows if row.logical_form) or CALLS
     batch, targets = read_targets(grammar, examples, kind, executor or Executor(), progress)
 
-    def judge(linear: Linear) -> float:
+    def judge(parser: Parser) -> float:
         assert dev is not None
-        return 1 - len(measure(Parser(linear, executor), dev, thorough=False).mistakes) / len(dev.rows)
+        return 1 - len(measure(parser, dev, thorough=False).mistakes) / len(dev.rows)
 
-    trainer = Trainer(grammar, batch, targets, settings, progress, judge if dev else None)
+    judge_weights = (lambda linear: judge(Parser(linear, executor))) if dev else None
+    trainer = Trainer(grammar, batch, targets, settings, progress, judge_weights)
     if not trainer.targets:
         report_unreachable(targets, examples, progress)
     parser = Parser(trainer.train(), executor, notation)
     report_unreachable(trainer.unreachable, examples, progress)
     if trainer.open and not settings.plain:
         calibrate(parser, targets, settings, progress)
+    if scoring:
+        parser.scorer = scoring(parser, trainer, judge if dev else None)
     if features:
-        parser.reranker = _fit_reranker(parser, targets, features, settings.seed)
+        reranker = Reranker(getattr(features, "__name__", "features"), features, {})
+        reranker.fit(list(candidates(parser, targets)), settings.seed)
+        parser.reranker = reranker
     parser.summary = {
         "examples": len(targets),
         "unreachable": len(trainer.unreachable),
@@ -91,20 +98,3 @@ def report_unreachable(targets: Sequence[Target], examples: Examples, progress: 
         progress.note(
             f"{len(targets)} of {len(examples.rows)} examples are unreachable, and teach nothing:{lines}"
         )
-
-
-def _fit_reranker(parser: Parser, targets: Sequence[Target], features: Features, seed: int) -> Reranker:
-    lists = []
-    for target, best in zip(
-        targets, parser.parse_many((t.sentence.text for t in targets), CANDIDATES), strict=True
-    ):
-        lists.append(
-            [
-                (parse, target.accepts(parse.term))
-                for parse in [best, *best.alternatives]
-                if parse.term is not None
-            ]
-        )
-    reranker = Reranker(getattr(features, "__name__", "features"), features, {})
-    reranker.fit(lists, seed)
-    return reranker

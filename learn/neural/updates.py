@@ -16,6 +16,12 @@ CLIP = 5.0
 AVERAGE_EVERY = 8
 AVERAGE_WINDOW = 0.15
 """The weights that are kept are a moving average over about this share of the updates so far."""
+PRETRAINED_RATE, WARM_UP = 0.025, 30
+"""The learning rate of pretrained weights, as such a multiple, and the updates over which it is reached."""
+
+
+class Pretrained(nn.Module):
+    """A module whose weights are only nudged."""
 
 
 class Updater:
@@ -29,13 +35,19 @@ class Updater:
         embeddings = [module for module in network.modules() if isinstance(module, nn.Embedding)]
         tables = [module.weight for module in embeddings if module.sparse]
         self._dense = [weight for weight in network.parameters() if weight not in set(tables)]
+        nudged = [
+            each
+            for module in network.modules()
+            if isinstance(module, Pretrained)
+            for each in module.parameters()
+        ]
         wide = [weight for weight in self._dense if weight.ndim == 2 and min(weight.shape) > NARROW]
-        lookups = {module.weight for module in embeddings}
-        self._momenta = {weight: torch.zeros_like(weight) for weight in wide if weight not in lookups}
-        others = [weight for weight in self._dense if weight not in self._momenta]
+        plain = {*nudged, *(module.weight for module in embeddings)}
+        self._momenta = {weight: torch.zeros_like(weight) for weight in wide if weight not in plain}
+        others = [weight for weight in self._dense if weight not in {*self._momenta, *nudged}]
         self._optimisers = [
-            torch.optim.Adam(others, OTHER_RATE * rate, fused=True),
-            torch.optim.SparseAdam(tables, TABLE_RATE * rate),
+            torch.optim.Adam([{"params": others}, {"params": nudged}], OTHER_RATE * rate, fused=True),
+            torch.optim.SparseAdam([{"params": tables}], TABLE_RATE * rate),
         ]
         self._network, self._averaged, self._rate, self._steps = network, averaged, rate, 0
 
@@ -44,6 +56,8 @@ class Updater:
         with torch.no_grad():
             if not nn.utils.clip_grad_norm_(self._dense, CLIP).isfinite():
                 raise SemparseError("training diverged; try a lower --learning-rate")
+            warmth = min(1.0, (self._steps + 1) / WARM_UP)
+            self._optimisers[0].param_groups[1]["lr"] = warmth * PRETRAINED_RATE * self._rate
             for optimiser in self._optimisers:
                 optimiser.step()
             for weight, momentum in self._momenta.items():
