@@ -7,6 +7,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from ...digits import dates_in
+from ...errors import SemparseError
 from ...executor import Executor
 from ...syntax.tokens import normal
 
@@ -62,6 +64,10 @@ def read_answer(cell: str, is_cell: Callable[[str], bool]) -> Answer:
     if isinstance(value, list):
         return Answer.of(item if isinstance(item, str | int | float | None) else str(item) for item in value)
     text = value if isinstance(value, str) else cell
+    if (dates := dates_in(text)) and not is_cell(text):  # A spreadsheet respells dates when it saves.
+        if len(dates) > 1:
+            raise SemparseError(f"the answer {text!r} could be {' or '.join(dates)}; write dates in that way")
+        return Answer.of(dates)
     for separator in _SEPARATORS if isinstance(value, str) and not is_cell(text) else ():
         if len(parts := [part for part in re.split(separator, text) if part]) > 1:
             return Answer.of(parts)

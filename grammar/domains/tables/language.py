@@ -1,11 +1,12 @@
 """What can be asked about a database: kinds of thing, the relations between them, and their measures."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, NamedTuple
 
 from ...errors import SemparseError
+from ...shapes import from_json
 from .database import DATE, EMPTY, NUMBER, TEXT, Database, Table, listed, quoted
 from .keys import Reference, alike, is_key_name, name_words, references, title_of
 
@@ -78,23 +79,7 @@ class Language:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Language":
-        def kind(fields: Sequence[Any]) -> Kind:
-            return Kind(*fields[:3], tuple(fields[3]))  # type: ignore[call-arg]
-
-        def path(hops: Iterable[Any]) -> tuple[Hop, ...]:
-            return tuple(Hop(tuple(columns), table, tuple(keys)) for columns, table, keys in hops)
-
-        def measure(fields: Sequence[Any]) -> Measure:
-            return Measure(fields[0], kind(fields[1]), tuple(fields[2]), path(fields[3]), fields[4])
-
-        return cls(
-            list(map(kind, stored["kinds"])),
-            [Relation(n, kind(a), kind(b), path(hops), many) for n, a, b, hops, many in stored["relations"]],
-            list(map(measure, stored["measures"])),
-            [Filter(measure(of), sign, value) for of, sign, value in stored["filters"]],
-            list(map(kind, stored["wholes"])),
-            {table: dict(columns) for table, columns in stored["columns"].items()},
-        )
+        return from_json(cls, stored)
 
     def check(self, database: Database) -> None:
         """New tables and columns do no harm. Raise an error for those that are gone or have changed type."""
