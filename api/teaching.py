@@ -179,7 +179,8 @@ class Teacher:
             cause = "it cannot be executed, or it contradicts the other examples"
             if lost:
                 cause = f"it would break {len(lost)} example(s), as at line {', '.join(map(str, lost[:5]))}"
-            raise SemparseError(f"nothing was changed, since {cause}; check the form", others.name)
+            remedy = "check the forms, and if they are right, add the example by hand and train again"
+            raise SemparseError(f"nothing was changed, since {cause}; {remedy}", others.name)
         return (None, []) if utterance in wrong else (parser, lost)
 
     def _stand_ins(self) -> dict[str, Term]:

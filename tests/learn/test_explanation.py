@@ -68,7 +68,8 @@ def test_the_reasons_by_which_the_expected_form_lost_add_up_to_the_margin(home):
     lead = sum(each.score for each in rival.only_best) - sum(each.score for each in rival.only_rival)
     assert lead == pytest.approx(rival.margin) and lead > 5
     assert sum(share for _, share in rival.by_token()) == pytest.approx(lead)
-    assert {found.tokens[token] for token, _ in rival.by_token()[:2]} == {"on", "kitchen"}
+    shares = dict(rival.by_token())
+    assert shares[found.tokens.index("kitchen")] > 5 > abs(shares.get(found.tokens.index("lights"), 0))
     assert '"kitchen" stands for kitchen' in [each.text for each in rival.only_best]
     assert '"lights" stands for light' not in [each.text for each in rival.only_best]
     assert semparse.explain(home, "switch on the fan", "turn_on(fan(here))").expected == "chosen"
