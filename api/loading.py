@@ -32,8 +32,15 @@ def load(
             from .learn.neural import restore
 
             return restore(stored)
+        if stored.kind in ("seq2seq", "text"):
+            need_torch()
+            from .learn.neural.generation import restore_text_model, restore_translator
+
+            return restore_translator(stored, own) if stored.kind == "seq2seq" else restore_text_model(stored)
         if stored.kind != KIND:
             raise SemparseError("this kind of model is unknown here; upgrade semparse")
+        if "scorer" in stored.document:
+            need_torch()
         parser = Parser.restore(stored)
         if reranker := stored.document["reranker"]:
             if features is None:

@@ -2,6 +2,7 @@
 
 from dataclasses import fields, replace
 from itertools import compress
+from os import PathLike
 from random import Random
 from typing import Any, overload
 
@@ -18,11 +19,19 @@ from .learn.reports import Evaluation, Progress
 from .learn.reranking import Features
 from .learn.settings import Settings
 from .learn.training import train_parser
-from .loading import load_grammar, need_torch, untrained_parser
+from .loading import load, load_grammar, need_torch, untrained_parser
 
 
 @overload
 def train(data: Data, *, encoder: str, **options: Any) -> Model[Any]: ...
+
+
+@overload
+def train(data: Data, *, objective: str, **options: Any) -> Model[Any]: ...
+
+
+@overload
+def train(data: Data, *, init: StrPath | Model[Any], **options: Any) -> Model[Any]: ...
 
 
 @overload
@@ -57,18 +66,32 @@ def train(
 ) -> Model[Any]:
     """Train a model on a file of examples, or on rows given as dictionaries.
 
-    `options` are the fields of `Settings` (`supervision`, `epochs`, `seed` ...), or with an `encoder` its own.
+    `options` are the fields of `Settings` (`supervision`, `epochs`, `seed` ...), or with an `encoder`,
+    an `objective` or a model to `init` from, their own.
     """
     progress = progress or Progress()
-    if encoder is not None:
-        if any(each is not None for each in (grammar, lexicon, executor, world, tables, features)):
-            raise SemparseError(
-                "an encoder learns labels or scores, and takes no grammar, lexicon or executor"
-            )
-        return _train_encoder(data, encoder, dev, progress, options)
+    parts = any(each is not None for each in (grammar, lexicon, executor, world, tables, features))
+    named = {"encoder": encoder} if encoder else {}
+    if options.get("objective"):
+        if parts:
+            raise SemparseError("--objective takes no grammar, lexicon, executor, tables or features")
+        return _train_network(data, dev, progress, options | named)
+    scoring = None
+    if encoder or options.get("init"):
+        meanings = parts or options.get("supervision") is not None
+        data = read_examples(data, options.get("supervision"), "" if meanings else "label")
+        if not (meanings or data.has("logical_form") or data.has("derivation")):
+            return _train_network(data, dev, progress, options | named)
+        need_torch()
+        from .learn.neural.scoring import OPTIONS, Scoring
+
+        options.pop("checkpoint", None)
+        given = {name: options.pop(name) for name in OPTIONS if name in options}
+        scoring = Scoring(encoder, options.get("seed", 0), **_network_options(given))
     if unknown := sorted(options.keys() - {field.name for field in fields(Settings)}):
         raise SemparseError(
-            f"--{unknown[0].replace('_', '-')} is not an option for a parser; did you mean to add --encoder?"
+            f"--{unknown[0].replace('_', '-')} is not an option for a parser; "
+            + ("leave it out" if scoring else "did you mean to add --encoder or --objective?")
         )
     settings = Settings(**options)
     column = settings.supervision
@@ -92,7 +115,7 @@ def train(
     elif untrained.executor:
         untrained.executor.refresh()
     parser = train_parser(
-        untrained.grammar, examples, settings, progress, untrained.executor, held_out, features
+        untrained.grammar, examples, settings, progress, untrained.executor, held_out, features, scoring
     )
     parser.executor_name, parser.attachments = untrained.executor_name, untrained.attachments
     return parser
@@ -112,8 +135,10 @@ def cross_validate(
     distinct = sorted({words(row.utterance) for row in examples.rows})
     if not 2 <= folds <= len(distinct):
         raise SemparseError(f"--folds must be from 2 to the number of distinct utterances, {len(distinct)}")
-    if options.get("encoder"):
-        raise SemparseError("--folds is for parsers; give an encoder a --dev file instead")
+    if options.get("objective") or not any(map(examples.has, ("logical_form", "derivation", "denotation"))):
+        raise SemparseError(
+            "--folds is for parsers, which learn from forms or answers; use a --dev file instead"
+        )
     Random(options.get("seed", 0)).shuffle(distinct)
     fold_of = {utterance: number % folds for number, utterance in enumerate(distinct)}
     places = [fold_of[words(row.utterance)] for row in examples.rows]
@@ -126,12 +151,18 @@ def cross_validate(
     return summarize(judgements, examples)
 
 
-def _train_encoder(
-    data: Data, encoder: str, dev: Data | None, progress: Progress, options: dict[str, Any]
-) -> Model[Any]:
+def _network_options(options: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in options.items() if value is not None}
+    return given | ({"init": load(given["init"])} if isinstance(given.get("init"), str | PathLike) else {})
+
+
+def _train_network(data: Data, dev: Data | None, progress: Progress, options: dict[str, Any]) -> Model[Any]:
     need_torch()
     from .learn import neural
+    from .learn.neural import generation
 
-    options = {"epochs": None, "seed": 0, "checkpoint": None, "parser": None} | options
+    options = _network_options(options)
+    if "objective" in options:
+        return generation.train(data, dev=dev, progress=progress, **options)
     held_out = None if dev is None else read_examples(dev, "label")
-    return neural.train(read_examples(data, "label"), encoder, dev=held_out, progress=progress, **options)
+    return neural.train(read_examples(data, "label"), dev=held_out, progress=progress, **options)

@@ -24,7 +24,12 @@ class Embedded(NamedTuple):
 
 @click.command()
 @click.option(
-    "-m", "--model", "path", type=click.Path(), required=True, help="A model trained with --encoder."
+    "-m",
+    "--model",
+    "path",
+    type=click.Path(),
+    required=True,
+    help="A model trained with --encoder or --objective.",
 )
 @click.argument("utterances", metavar="[UTTERANCE]...", nargs=-1)
 @click.option(
@@ -54,7 +59,9 @@ def embed(path: str, utterances: tuple[str, ...], style: str) -> None:
 
     model = load(path)
     if not hasattr(model, "embed"):
-        raise SemparseError("this is a parser, which has no vectors; train a model with --encoder", path)
+        raise SemparseError(
+            "this is a parser, which has no vectors; train a model with --encoder or --objective", path
+        )
     batches: Iterable[list[str]] = line_batches() if utterances in ((), ("-",)) else [list(utterances)]
     arrays, count, embedded = [model.embed([])[0]], 0, False
     for batch in batches:

@@ -1,4 +1,4 @@
-"""The flags of `train` that go with `--encoder`. Each is None unless given; the learner has defaults."""
+"""The flags of `train` that go with a network. Each is None unless given; the learner has defaults."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -7,7 +7,9 @@ import click
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+OBJECTIVES = ["seq2seq", "autoencoder", "recursive-autoencoder", "skip-thought", "vae", "language-model"]
 _OPTIONS = [
+    click.option("--init", metavar="MODEL", help="Start from the word vectors and encoder of this model."),
     click.option(
         "--vectors",
         metavar="SOURCE",
@@ -33,6 +35,15 @@ _OPTIONS = [
     ),
     click.option("--samples", type=int, help="Trees that rl-spinn draws for a sentence.  [default: 4]"),
     click.option("--entropy", type=float, help="Reward of rl-spinn for exploring.  [default: 0.1]"),
+    click.option("--beam", type=int, help="Partial results that seq2seq keeps.  [default: 5]"),
+    click.option("--latent", type=int, help="Width of a VAE's z.  [default: 32]"),
+    click.option(
+        "--anneal", type=float, help="Epochs over which a VAE's KL term is phased in.  [default: 2]"
+    ),
+    click.option("--free-bits", type=float, help="Nats of a VAE's KL that cost nothing.  [default: 5]"),
+    click.option(
+        "--word-dropout", type=float, help="How often the decoder's last word is hidden in training."
+    ),
 ]
 
 

@@ -1,14 +1,13 @@
 """`semparse train`"""
 
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..grammar.errors import SemparseError
-from .neural_options import neural_options
+from ..learn.outputs import check_output
+from .neural_options import OBJECTIVES, neural_options
 from .options import grammar_options, named_features
 from .terminal import say
 
@@ -45,6 +44,11 @@ from .terminal import say
 @click.option(
     "--encoder", metavar="NAME", help="Train a neural sentence encoder, such as bilstm or tree-lstm."
 )
+@click.option(
+    "--objective",
+    type=click.Choice(OBJECTIVES),
+    help="Train a network that writes. All but seq2seq learn from plain text, a sentence a line.",
+)
 @neural_options
 def train(
     data: str,
@@ -54,20 +58,23 @@ def train(
     parser: str | None,
     **options: Any,
 ) -> None:
-    """Learn a parser from the examples in DATA, a TSV file.
+    """Learn a parser from the examples in DATA, a TSV file; or learn sentence vectors from plain text.
 
     \b
     Examples:
       semparse train examples.tsv -o my.model
       semparse train sums.tsv -g arithmetic --from denotation
+      semparse train sentences.txt --objective vae
     """
     started = time.perf_counter()
     output = output or f"{'semparse' if data == '-' else Path(data).stem}.model"
-    _check_output(output, "model", _is_model)
+    check_output(output, "model", _is_model)
     if write_grammar:
-        _check_output(write_grammar, "grammar", lambda path: path.suffix == ".lark")
-        if options["grammar"] or options["encoder"]:
-            raise click.UsageError("--write-grammar saves an induced grammar; leave out -g and --encoder")
+        check_output(write_grammar, "grammar", lambda path: path.suffix == ".lark")
+        if any(map(options.get, ("grammar", "encoder", "objective", "init"))):
+            raise click.UsageError(
+                "--write-grammar saves an induced grammar; leave out -g, --encoder, --objective and --init"
+            )
 
     from .. import loading, training
     from ..data.examples import read_examples
@@ -77,11 +84,10 @@ def train(
 
     options["features"] = named_features(options["features"])
     options = {name: value for name, value in options.items() if value is not None}
-    options |= {"checkpoint": output} if "encoder" in options else {}
+    options |= {"checkpoint": output} if options.keys() & {"encoder", "objective", "init"} else {}
     options |= {"parser": loading.load(parser)} if parser else {}
-    examples = (
-        read_examples(data, options.get("supervision")) if folds else data
-    )  # Standard input is read once.
+    # Standard input is read once.
+    examples = read_examples(data, options.get("supervision")) if folds else data
     with showing_progress() as progress:
         estimate = folds and training.cross_validate(examples, folds=folds, progress=progress, **options)
         model = training.train(examples, progress=progress, **options)
@@ -103,12 +109,3 @@ def _is_model(path: Path) -> bool:
     import zipfile
 
     return zipfile.is_zipfile(path) and zipfile.Path(path, "model.json").exists()
-
-
-def _check_output(output: str, kind: str, is_one: Callable[[Path], bool]) -> None:
-    """Fail before the work is done, and never write over a file of another kind."""
-    path = Path(output)
-    if not path.resolve().parent.is_dir():
-        raise SemparseError("cannot be written: its folder does not exist", output)
-    if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or is_one(path))):
-        raise SemparseError(f"this exists and is not a {kind}; choose another name, or remove it", output)

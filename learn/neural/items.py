@@ -8,7 +8,7 @@ from ...data.examples import Example, Examples
 from ...data.trees import read_tree
 from ...grammar.errors import SemparseError
 from .heads import Task
-from .sentences import NoParseError, Reader, Sentence
+from .sentences import NoParseError, Reader, Sentence, longest
 
 MAX_SCORE = 1e15
 
@@ -23,10 +23,6 @@ class Item(NamedTuple):
 
     def length(self) -> int:
         return longest(self.sentences)
-
-
-def longest(sentences: Sequence[Sentence]) -> int:
-    return max([len(sentence.words) for sentence in sentences])
 
 
 def read_items(examples: Examples, reader: Reader, paired: bool, trees: bool, k: int = 1) -> list[Item]:

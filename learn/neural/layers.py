@@ -1,4 +1,4 @@
-"""Forms of three common operations that train several times as fast on a CPU."""
+"""Forms of common operations that train several times as fast on a CPU."""
 
 import torch
 from torch import Tensor, nn
@@ -12,16 +12,45 @@ class Linear(nn.Linear):
     """Multiplies in bfloat16 while training, on a CPU that has instructions for it. Results never do."""
 
     def forward(self, input: Tensor) -> Tensor:
-        large = input.numel() * self.out_features >= _LEAST_WORK
-        if not (large and self.training and HAS_BFLOAT16 and input.is_cpu and input.dtype == torch.float32):
-            return super().forward(input)
-        rows = input.flatten(0, -2).bfloat16()
-        # A kernel is compiled for each shape, so there are only four row counts to an octave.
-        spare = -len(rows) % 2 ** max(0, len(rows).bit_length() - 3)
-        padded = nn.functional.pad(rows, (0, 0, 0, spare))
-        bias = None if self.bias is None else self.bias.bfloat16()
-        products = nn.functional.linear(padded, self.weight.bfloat16(), bias)
-        return products[: len(rows)].float().view(*input.shape[:-1], -1)
+        return linear(input, self.weight, self.bias, self.training)
+
+
+def linear(input: Tensor, weight: Tensor, bias: Tensor | None, training: bool) -> Tensor:
+    if not (training and _gains_by_bfloat16(input, len(weight))):
+        return nn.functional.linear(input, weight, bias)
+    rows = input.flatten(0, -2).bfloat16()
+    # A kernel is compiled for each shape, so there are only four row counts to an octave.
+    spare = -len(rows) % 2 ** max(0, len(rows).bit_length() - 3)
+    padded = nn.functional.pad(rows, (0, 0, 0, spare))
+    products = nn.functional.linear(padded, weight.bfloat16(), None if bias is None else bias.bfloat16())
+    return products[: len(rows)].float().view(*input.shape[:-1], -1)
+
+
+def open_lstm(width: int, size: int) -> nn.LSTM:
+    """An LSTM whose forget gate starts open."""
+    lstm = nn.LSTM(width, size, batch_first=True)
+    nn.init.ones_(lstm.get_parameter("bias_hh_l0")[size : 2 * size])
+    return lstm
+
+
+def recur(lstm: nn.LSTM, input: Tensor, state: tuple[Tensor, Tensor]) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+    """Run an LSTM on from a state, with the precision of `Linear`."""
+    if not (lstm.training and _gains_by_bfloat16(input, lstm.hidden_size)):
+        outputs, state = lstm(input, state)
+        return outputs, state
+    weights = {name: weight.bfloat16() for name, weight in lstm.named_parameters()}
+    start = (state[0].bfloat16(), state[1].bfloat16())
+    outputs, (hidden, memory) = torch.func.functional_call(lstm, weights, (input.bfloat16(), start))
+    return outputs.float(), (hidden.float(), memory.float())
+
+
+def _gains_by_bfloat16(input: Tensor, outputs: int) -> bool:
+    return (
+        input.numel() * outputs >= _LEAST_WORK
+        and HAS_BFLOAT16
+        and input.is_cpu
+        and input.dtype == torch.float32
+    )
 
 
 def tanh(values: Tensor) -> Tensor:

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..reports import Mistake
+from ..statistics import correlations
 from .heads import Task
 from .items import Item
 from .predictor import Guess
@@ -29,9 +29,7 @@ def compare(
     if task.scores and (scored := [(item, guess) for item, guess in pairs if not math.isnan(item.score)]):
         want = np.array([item.score for item, _ in scored])
         have = np.array([guess.score if guess else sum(task.scores) / 2 for _, guess in scored])
-        figures["pearson"] = pearson(have, want)
-        figures["spearman"] = pearson(ranks(have), ranks(want))
-        figures["mean_squared_error"] = float(np.mean((have - want) ** 2))
+        figures |= correlations(have, want)
     return figures, mistakes
 
 
@@ -53,14 +51,3 @@ def compare_parses(
         "transition_accuracy": predicted / transitions,
         "bracket_f1": shared / phrases if phrases else 1.0,
     }
-
-
-def pearson(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:
-    """0 if either side is constant."""
-    return float(np.corrcoef(first, second)[0, 1]) if np.ptp(first) and np.ptp(second) else 0.0
-
-
-def ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Ties share their mean rank."""
-    _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((sizes.cumsum() - (sizes - 1) / 2)[groups])

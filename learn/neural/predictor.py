@@ -1,23 +1,17 @@
 """A sentence network with a head on it, and what it says of a list of inputs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
 
 from ...data.trees import Tree
-from .batches import Batch, by_length
-from .encoders.base import Encoding
 from .heads import Head, Task
-from .items import longest
-from .network import SentenceNetwork
+from .network import Network, SentenceNetwork
 from .sentences import Sentence
 from .settings import Settings
-
-INFERENCE_BATCH = 256
 
 
 class Guess(NamedTuple):
@@ -36,17 +30,16 @@ class Guess(NamedTuple):
         return [Tree.build(words, reduces[: 2 * len(words) - 1]) for (words, *_), reduces in pairs]
 
 
-class Predictor(nn.Module):
+class Predictor(Network):
     def __init__(self, sentences: SentenceNetwork, task: Task, settings: Settings) -> None:
-        super().__init__()
-        self.sentences = sentences
+        super().__init__(sentences)
         self.head = Head(task, sentences.encoder, settings)
 
     @torch.inference_mode()
     def guess(self, inputs: Sequence[Sequence[Sentence]]) -> list[Guess | None]:
         """A guess for each sentence or pair, and None for an input with no sentence."""
         guesses: list[Guess | None] = [None] * len(inputs)
-        for places, batch, encoding in self._encode(inputs):
+        for places, batch, encoding in self.sentences.encode(inputs):
             outputs = self.head.forward(encoding, batch)
             count = len(places)
             scores = self.head.scores(outputs).tolist() if self.head.task.scores else [None] * count
@@ -61,17 +54,3 @@ class Predictor(nn.Module):
             ):
                 guesses[place] = guess
         return guesses
-
-    @torch.inference_mode()
-    def embed(self, inputs: Sequence[Sequence[Sentence]]) -> NDArray[np.float32]:
-        """[input, size] for inputs of one sentence, and zeros for those of none."""
-        vectors = np.zeros((len(inputs), self.sentences.encoder.size), np.float32)
-        for places, _, encoding in self._encode(inputs):
-            vectors[places] = encoding.vectors.numpy(force=True)
-        return vectors
-
-    def _encode(self, inputs: Sequence[Sequence[Sentence]]) -> Iterator[tuple[list[int], Batch, Encoding]]:
-        present = [place for place, sentences in enumerate(inputs) if sentences]
-        for places in by_length(present, lambda place: longest(inputs[place]), INFERENCE_BATCH):
-            batch = self.sentences.batch([sentence for place in places for sentence in inputs[place]])
-            yield places, batch, self.sentences.forward(batch)

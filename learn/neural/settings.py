@@ -1,7 +1,7 @@
 """The choices that shape a network and its training."""
 
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, Self
 
 from ...grammar.errors import SemparseError
 
@@ -38,7 +38,12 @@ class Settings:
     """The reward of `rl-spinn` for keeping its choices open."""
 
     def __post_init__(self) -> None:
-        for name, holds, wanted in [
+        for name, holds, wanted in self._checks():
+            if not holds:
+                raise SemparseError(f"{flag(name)} must be {wanted}, not {getattr(self, name)}")
+
+    def _checks(self) -> list[tuple[str, bool, str]]:
+        return [
             ("seed", 0 <= self.seed < 2**63, "a whole number from 0"),
             ("epochs", self.epochs is None or self.epochs >= 1, "at least 1"),
             ("size", 2 <= self.size <= MAX_SIZE, f"from 2 to {MAX_SIZE}"),
@@ -50,12 +55,10 @@ class Settings:
             ("transitions", self.transitions in ("learned", "random"), "learned or random"),
             ("samples", 2 <= self.samples <= MAX_SAMPLES, f"from 2 to {MAX_SAMPLES}"),
             ("entropy", 0 <= self.entropy <= 10, "from 0 to 10"),
-        ]:
-            if not holds:
-                raise SemparseError(f"{flag(name)} must be {wanted}, not {getattr(self, name)}")
+        ]
 
     @classmethod
-    def from_options(cls, **options: Any) -> "Settings":
+    def from_options(cls, **options: Any) -> Self:
         names = [field.name for field in fields(cls)]
         if unknown := sorted(options.keys() - names):
             raise SemparseError(f"an encoder has no option {unknown[0]}; the options are {', '.join(names)}")

@@ -11,13 +11,13 @@ from torch import Tensor
 from .batches import Batch, joined, shuffled_batches
 from .encoders import encoder_named
 from .encoders.base import Trees
-from .encoders.spinn import reinforce
 from .heads import Task
 from .items import Item
 from .metrics import compare
 from .predictor import Predictor
 from .sentences import Sentence
 from .settings import Settings
+from .transitions import draws, transition_loss
 
 NODE_WEIGHT = 4.0
 """The weight of the mean loss of a tree's labelled nodes, beside 1 for that of its root."""
@@ -34,7 +34,6 @@ class Supervised:
         self.numbers: dict[str | None, int] = {label: number for number, label in enumerate(task.labels)}
         self.labels_nodes = phrase_labels and self.trees is not Trees.NEVER
         self.phrases = self._phrases() if phrase_labels and self.trees is Trees.NEVER else []
-        self.learns_policy = self.trees is Trees.LATENT and settings.transitions == "learned"
         # With labelled phrases to learn as well, adversarial training underfits.
         self.perturbation = (
             0.0 if phrase_labels else encoder_named(settings.encoder).perturbation * settings.dropout
@@ -48,20 +47,17 @@ class Supervised:
         return shuffled_batches(items, Item.length, self.settings.batch_size, random)
 
     def loss(self, network: Predictor, items: Sequence[Item]) -> Tensor:
-        samples = self.settings.samples if self.trees is Trees.LATENT else 1
-        items = [*items] * samples
+        items = [*items] * draws(self.settings)
         batch = network.sentences.batch([sentence for item in items for sentence in item.sentences])
         words = network.sentences.word_vectors(batch)
-        loss = self._loss(network, items, batch, words, samples)
+        loss = self._loss(network, items, batch, words)
         if not self.perturbation:
             return loss
         (gradient,) = torch.autograd.grad(loss, words, retain_graph=True)
         harder = perturbed(words, gradient, batch, self.perturbation)
-        return (loss + self._loss(network, items, batch, harder, samples)) / 2
+        return (loss + self._loss(network, items, batch, harder)) / 2
 
-    def _loss(
-        self, network: Predictor, items: Sequence[Item], batch: Batch, words: Tensor, samples: int
-    ) -> Tensor:
+    def _loss(self, network: Predictor, items: Sequence[Item], batch: Batch, words: Tensor) -> Tensor:
         encoding = network.sentences.encoder.forward(words, batch)
         outputs = network.head.forward(encoding, batch)
         losses = outputs.labels.new_zeros(len(items))
@@ -75,14 +71,8 @@ class Supervised:
             tags = [tag for tree in batch.trees for tag in tree.tags]
             nodes = network.head.judge(encoding.states).labels
             loss = loss + NODE_WEIGHT * self._label_losses(nodes, tags, batch).mean()
-        if choices := encoding.choices:
-            decisions = choices.free.sum().clamp(min=1)
-            if self.trees is Trees.TO_TRAIN:
-                loss = loss - NODE_WEIGHT * choices.log_probabilities().sum() / decisions
-            elif self.learns_policy:
-                drawn = choices.log_probabilities().view(samples, len(items) // samples, -1).sum(2)
-                loss = loss + reinforce(losses.view(samples, -1), drawn)
-                loss = loss - self.settings.entropy * choices.entropies().sum() / decisions
+        if encoding.choices:
+            loss = loss + transition_loss(encoding.choices, losses, self.settings)
         return loss
 
     def validate(self, network: Predictor) -> tuple[float, Mapping[str, float]]:

@@ -48,7 +48,13 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 def fit(
-    network: N, objective: Objective[N], settings: Settings, progress: Progress, keep: Callable[[N], None]
+    network: N,
+    objective: Objective[N],
+    settings: Settings,
+    progress: Progress,
+    keep: Callable[[N], None] = lambda _: None,
+    most_epochs: int = MOST_EPOCHS,
+    patience: int = PATIENCE,
 ) -> N:
     """Train, and return the best epoch's network. `keep` is given each network that is the best so far."""
     random = Random(settings.seed)
@@ -71,7 +77,7 @@ def fit(
             best, best_merit, best_epoch = copy.deepcopy(averaged), merit, epoch
             keep(best)
         progress.epoch(epoch, {"loss": total / len(batches), **figures})
-        if epoch == (settings.epochs or min(MOST_EPOCHS, best_epoch + PATIENCE)):
+        if epoch == (settings.epochs or min(most_epochs, best_epoch + patience)):
             break
     progress.note(f"kept epoch {best_epoch} of {epoch}")
     return best

@@ -3,37 +3,32 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from random import Random
 from typing import Any
 
 from ...data.examples import Examples
 from ...data.files import StrPath
 from ...grammar.errors import SemparseError
 from ..model import Model
-from ..parser import Parser
 from ..reports import Progress
-from .encoders import ENCODERS, encoder_named
+from .encoders import encoder_named
 from .encoders.base import Trees
 from .heads import Task
 from .items import Item, read_items, task_of
 from .model import NeuralModel
-from .network import SentenceNetwork
 from .predictor import Predictor
-from .pretrained import starting_vectors
-from .sentences import Reader, Sentence, split_words
-from .settings import Settings, flag
+from .sentences import Reader, Sentence, kept_whole
+from .settings import Settings
+from .starting import hold_out, inherited, own_parser, refuse_other_encoders_options, starting_network
 from .supervised import Supervised
-from .trainer import device, fit, seeded
+from .trainer import device, seeded
 
 SAMPLED_FROM = 8
 """How many of the parser's best derivations a sampled one is drawn from."""
-LEAST_HELD_OUT = 20
-MOST_HELD_OUT = 2000
 
 
 def train(
     examples: Examples,
-    encoder: str,
+    encoder: str | None = None,
     *,
     dev: Examples | None = None,
     epochs: int | None = None,
@@ -41,55 +36,46 @@ def train(
     progress: Progress | None = None,
     checkpoint: StrPath | None = None,
     parser: Model[Any] | None = None,
+    init: Model[Any] | None = None,
     **options: Any,
 ) -> NeuralModel:
     """Learn what the columns ask for. The best model so far is always in the file `checkpoint`."""
-    settings = Settings.from_options(encoder=encoder, epochs=epochs, seed=seed, **options)
+    options = inherited(init, options | ({} if encoder is None else {"encoder": encoder}))
+    settings = Settings.from_options(epochs=epochs, seed=seed, **options)
     progress = progress or Progress()
+    refuse_other_encoders_options(settings)
+    parser, trees = own_parser(parser, settings), encoder_named(settings.encoder).trees
     _refuse_idle_options(settings, examples, parser)
-    trees = encoder_named(encoder).trees
-    if parser:
-        # As the model file will hold it, with no executor, so that it gives the same trees then as now.
-        parser = Parser.restore(parser.stored())
     reader, items, phrase_labels = _read(examples, settings, parser)
     task = task_of(examples, items)
     items = _usable(examples, items, progress)
-    progress.note(f"learning {_describe(task, phrase_labels)} from {len(items)} examples with {encoder}")
+    progress.note(
+        f"learning {_describe(task, phrase_labels)} from {len(items)} examples with {settings.encoder}"
+    )
     if trees is not Trees.ALWAYS:
         reader = replace(reader, parser=None)
     items, held_out = (
-        (items, _dev_items(dev, task, reader, trees)) if dev else _split(items, settings, progress)
+        (items, _dev_items(dev, task, reader, trees)) if dev else hold_out(items, settings, progress)
     )
     if trees is Trees.TO_TRAIN:
         held_out = [item._replace(sentences=[Sentence(s.words) for s in item.sentences]) for item in held_out]
 
     sentences = [sentence for item in items for sentence in item.sentences]
-    productions = _productions(sentences) if settings.productions else []
     with seeded(seed):
-        vocabulary, table = starting_vectors(settings, {w for s in sentences for w in s.words}, progress)
-        sentence_network = SentenceNetwork(vocabulary, table, settings, productions)
+        vocabulary, productions, sentence_network = starting_network(settings, sentences, progress, init)
         network = Predictor(sentence_network, task, settings).to(device())
-        model = NeuralModel(settings, task, reader, vocabulary, productions, network)
-
-        def keep(best: Predictor) -> None:
-            if checkpoint is not None:
-                replace(model, network=best).save(checkpoint)
-
-        objective = Supervised(task, settings, items, held_out, phrase_labels)
-        return replace(model, network=fit(network, objective, settings, progress, keep))
+        model = NeuralModel(
+            settings=settings,
+            task=task,
+            reader=reader,
+            vocabulary=vocabulary,
+            productions=productions,
+            network=network,
+        )
+        return model.fitted(Supervised(task, settings, items, held_out, phrase_labels), progress, checkpoint)
 
 
 def _refuse_idle_options(settings: Settings, examples: Examples, parser: Model[Any] | None) -> None:
-    """An option that would change nothing is a mistake worth telling."""
-    chosen, defaults = encoder_named(settings.encoder), Settings(settings.encoder)
-    for name, value in vars(settings).items():
-        heeding = [encoder for encoder, kind in ENCODERS.items() if name in kind.options]
-        if heeding and settings.encoder not in heeding and value != getattr(defaults, name):
-            raise SemparseError(f"{flag(name)} is for {', '.join(heeding)}, not for {settings.encoder}")
-    if parser and chosen.trees in (Trees.NEVER, Trees.LATENT):
-        raise SemparseError(f"{settings.encoder} reads no trees; leave out --parser")
-    if parser and not isinstance(parser, Parser):
-        raise SemparseError("--parser needs a grammar model, and this is a neural one")
     if settings.derivations == "sample" and not parser:
         raise SemparseError("--derivations sample needs a parser to sample from; add --parser MODEL")
     if settings.align and not examples.has("utterance2"):
@@ -109,8 +95,7 @@ def _read(
         with_trees = read_items(examples.subset(rows), reader, paired, trees=True)
     else:
         with_trees = read_items(examples, reader, paired, trees=True, k=k)
-    leaves = {word for item in with_trees for sentence in item.sentences for word in sentence.words}
-    reader = replace(reader, whole=frozenset(word for word in leaves if len(split_words(word)) > 1))
+    reader = replace(reader, whole=kept_whole(s for item in with_trees for s in item.sentences))
     items = with_trees
     if trees is Trees.NEVER:
         by_row = {item.row: item for item in with_trees}
@@ -142,21 +127,6 @@ def _dev_items(dev: Examples, task: Task, reader: Reader, trees: Trees) -> list[
     if not ((task.labels and dev.has("label")) or (task.scores and dev.has("score"))):
         raise SemparseError("the dev file needs the training file's label or score column", dev.name)
     return read_items(dev, reader, task.paired, trees is Trees.ALWAYS)
-
-
-def _split(items: list[Item], settings: Settings, progress: Progress) -> tuple[list[Item], list[Item]]:
-    """Items to train on, and items to choose the best epoch by."""
-    count = min(int(len(items) * settings.hold_out), MOST_HELD_OUT)
-    shuffled = Random(settings.seed).sample(items, len(items))
-    if count < LEAST_HELD_OUT:
-        progress.note("no examples are held out, so the dev figures are those of training rows")
-        return items, shuffled[:MOST_HELD_OUT]
-    progress.note(f"holding out {count} examples to choose the best epoch; --dev names others")
-    return shuffled[count:], shuffled[:count]
-
-
-def _productions(sentences: Sequence[Sentence]) -> list[str]:
-    return sorted({name for sentence in sentences for tree in sentence.trees for name in tree.productions()})
 
 
 def _describe(task: Task, phrase_labels: bool) -> str:

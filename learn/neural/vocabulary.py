@@ -43,6 +43,10 @@ class Words(Vocabulary):
         shared = [trait for trait, count in counts.items() if count > 2]
         return cls(list(dict.fromkeys([*listed, *map(normal, distinct), *shared])))
 
+    def extended(self, words: Iterable[str]) -> "Words":
+        """The same rows, followed by those that these words need."""
+        return self.collect(words, self._numbers)
+
     def _rows(self, word: str) -> Sequence[int]:
         return [self._numbers[name] for name in [normal(word), *_traits(word)] if name in self._numbers]
 
@@ -59,17 +63,17 @@ class Subwords(Vocabulary):
         except ImportError:
             raise SemparseError(f"Hugging Face vectors need tokenizers; {PRETRAINED_REMEDY}") from None
         try:
-            self._tokenizer = Tokenizer.from_str(definition)
+            self.tokenizer = Tokenizer.from_str(definition)
         except Exception as error:  # The library raises nothing narrower.
             raise SemparseError(f"the tokenizer cannot be read: {error}") from None
-        self._tokenizer.no_padding()
+        self.tokenizer.no_padding()
         self._definition = definition
-        super().__init__(max(self._tokenizer.get_vocab().values()) + 1)
+        super().__init__(max(self.tokenizer.get_vocab().values()) + 1)
 
     def _rows(self, word: str) -> Sequence[int]:
         # Byte-level tokenizers know a word by the space before it.
         text = " " + word.encode(errors="replace").decode()
-        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+        return list(self.tokenizer.encode(text, add_special_tokens=False).ids)
 
     def document(self) -> dict[str, Any]:
         return {"tokenizer": self._definition}

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from ..batches import Batch, prefix_mask, starts
-from ..layers import Linear
+from ..layers import Linear, open_lstm
 from ..settings import Settings
 from .base import Encoder, Encoding
 
@@ -19,7 +19,7 @@ class Lstm(Encoder):
     """The last hidden state."""
 
     def build(self, width: int, settings: Settings, productions: Sequence[str]) -> None:
-        self.rightward = _lstm(width, self.size)
+        self.rightward = open_lstm(width, self.size)
 
     def forward(self, words: Tensor, batch: Batch) -> Encoding:
         states = _read(self.rightward, words, batch)
@@ -30,7 +30,7 @@ class BiLstm(Encoder):
     """The last hidden state of each direction, side by side."""
 
     def build(self, width: int, settings: Settings, productions: Sequence[str]) -> None:
-        self.rightward, self.leftward = _lstm(width, self.size), _lstm(width, self.size)
+        self.rightward, self.leftward = open_lstm(width, self.size), open_lstm(width, self.size)
         self.size = self.state_size = 2 * settings.size
 
     def forward(self, words: Tensor, batch: Batch) -> Encoding:
@@ -85,12 +85,6 @@ def _k_max(maps: Tensor, real: Tensor) -> Tensor:
     """[sentence, position, filter] to [sentence, k, filter]."""
     ranked = maps.detach().masked_fill(~real[..., None], -torch.inf)
     return maps.gather(1, ranked.topk(K_MAX, 1, sorted=False).indices.sort(1).values)
-
-
-def _lstm(width: int, size: int) -> nn.LSTM:
-    lstm = nn.LSTM(width, size, batch_first=True)
-    nn.init.ones_(lstm.get_parameter("bias_hh_l0")[size : 2 * size])  # The forget gate starts open.
-    return lstm
 
 
 def _read(lstm: nn.LSTM, words: Tensor, batch: Batch) -> Tensor:

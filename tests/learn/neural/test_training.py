@@ -11,10 +11,10 @@ from semparse.learn.modelfile import reading_model, write_model
 from semparse.learn.neural import restore, train
 from semparse.learn.neural.batches import Batch
 from semparse.learn.neural.encoders import ENCODERS
-from semparse.learn.neural.metrics import pearson, ranks
 from semparse.learn.neural.sentences import MAX_WORDS, Sentence
 from semparse.learn.neural.supervised import perturbed
 from semparse.learn.reports import Progress
+from semparse.learn.statistics import pearson, ranks
 
 SMALL = {"size": 20, "batch_size": 16, "dropout": 0.0, "learning_rate": 0.02}
 
