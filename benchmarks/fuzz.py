@@ -23,7 +23,6 @@ import time
 import traceback
 import zipfile
 from collections import Counter, deque
-from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -55,7 +54,7 @@ PIECES = [
 TERMS = [
     "answer(city(loc_2(stateid('new york'))))", "city('erie', _)", "f(a)(b, [1, -2.5e3, \"it's\"])", "(+ 1 (neg 2))",
     "¬(+ 3 1)", r"(\p. \y. likes(p, y))(y)", "(lambda x (f x `any name`))", "λx y. g(x, ‘a’, “b”)", r"'a\n\'b'",
-    r"(\f x. f(f(f(x))))(\f x. f(f(x)))(g)(a)", r"(\x. x(x))(\x. x(x))", "(λx (f x))", "[]", "f()",
+    r"(\f x. f(f(f(x))))(\f x. f(f(x)))(g)(a)", r"(\x. x(x))(\x. x(a))", "(λx (f x))", "[]", "f()",
 ]  # fmt: skip
 GRAMMARS = [
     'start: n\nn: D  // => 1 | 2\n | n op n  // => $2($1, $3)\n | s n  // => $1($2)\n | s q  // => $2($1)  // -1\n'
@@ -361,9 +360,8 @@ def fuzz(name, reader, seconds, seed, out):
                 reader.corpus.append(data)
             elif found == "read" and len(data) < 400:  # Valid inputs breed, so that mutations pile up.
                 bred.append(data)
-    print(
-        f"{name}: {counts.total():,} inputs in {time.process_time() - stop + seconds:.0f} CPU s reached {len(lines):,} lines"
-    )
+    spent = time.process_time() - stop + seconds
+    print(f"{name}: {counts.total():,} inputs in {spent:.0f} CPU s reached {len(lines):,} lines")
     for found, count in counts.most_common():
         print(f"{count:>11,}  {found}  {failures.get(found, '')}")
     return failures
@@ -384,8 +382,7 @@ def main():
     for seed in dict.fromkeys(
         reader.corpus
     ):  # This also imports what is imported late, before memory is capped.
-        with suppress(SemparseError):
-            reader.run(seed)
+        reader.run(seed)
     cap = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + 2**30
     resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
     signal.signal(signal.SIGPROF, interrupt)

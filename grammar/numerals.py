@@ -9,6 +9,8 @@ from .executor import Executor
 
 COMPUTED = "@value"
 MAX_EXPONENT = 300
+MAX_BITS = 10_000
+"""Of a power, which may be a power's base in turn."""
 
 
 def _value(written: object) -> Fraction:
@@ -22,7 +24,8 @@ def _value(written: object) -> Fraction:
 
 
 def _power(base: object, exponent: object) -> Fraction:
-    if abs(_value(exponent)) > MAX_EXPONENT:
+    bits = max(part.bit_length() for part in _value(base).as_integer_ratio())
+    if abs(_value(exponent)) > min(MAX_EXPONENT, MAX_BITS // bits):
         raise OverflowError("the exponent is too large")
     return Fraction(_value(base) ** _value(exponent))
 
