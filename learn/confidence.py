@@ -14,6 +14,8 @@ TEMPERATURE = 2.0
 """Scores are divided by this before rivals are weighed, since a model that fits its data is too sure."""
 UNLIKELY = 0.01
 """An utterance is outside the domain if so many unknown words would be this unlikely inside it."""
+UNKNOWN_RISK = 0.15
+"""The chart has no doubts about a word that it skips, though an unknown one may change the meaning."""
 WEAK = 0.6
 """A parse has little evidence for it if its score falls short of the usual one by this share."""
 
@@ -62,7 +64,7 @@ class Calibration(NamedTuple):
         shortfall = self.shortfall(doubts.score, doubts.new)
         return (
             1.0,
-            -math.log(doubts.risk() + 0.01),
+            -math.log(doubts.risk() + UNKNOWN_RISK * doubts.unknown + 0.01),
             math.log1p(doubts.unknown + doubts.typos),
             doubts.new,
             shortfall,

@@ -76,15 +76,13 @@ class Parse:
         if parser.calibration is None or parser.reranker:
             return self._charts.probability(self._index, self.score)
         if self._confidence is None:
-            self._confidence, better, left = (
-                parser.calibration.confidence(self.doubts()),
-                self.outranked_by,
-                1.0,
-            )
-            while better is not None:
+            found, better, left = parser.calibration.confidence(self.doubts()), self.outranked_by, 1.0
+            while (
+                better is not None
+            ):  # It is no likelier than a better reading, and together they are at most 1.
                 left -= better.confidence or 0
-                better = better.outranked_by
-            self._confidence = max(min(self._confidence, left), 0.0)
+                found, better = min(found, better.confidence or 0), better.outranked_by
+            self._confidence = max(min(found, left), 0.0)
         return self._confidence
 
     def steps(self) -> Ints:

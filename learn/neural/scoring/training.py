@@ -51,7 +51,9 @@ class Scoring:
             self.given = {"dropout": 0.1} | self.given | {"encoder": Path(name).name}
         elif encoder_named(name).trees is Trees.LATENT:
             raise SemparseError(f"{name} draws its own trees, so it cannot score a parser's; use spinn")
-        self.settings = Settings(**{"epochs": EPOCHS, "batch_size": 16, "seed": seed} | self.given)
+        self.settings = Settings.from_options(
+            **{"epochs": EPOCHS, "batch_size": 16, "seed": seed} | self.given
+        )
         with seeded(seed):
             self.transformer = Transformer.fetch(name) if pretrained else None
 

@@ -71,7 +71,7 @@ class TreeScorer(Scorer):
 
     @torch.inference_mode()
     def bonuses(self, parses: Sequence[Parse]) -> list[float]:
-        trees, found = list(map(tree_of, parses)), {}
+        trees, found = list(map(tree_of, parses)), dict[int, float]()
         for numbers in by_length(range(len(trees)), lambda number: len(trees[number].words), BATCH):
             found.update(zip(numbers, self.network([trees[n] for n in numbers]).tolist(), strict=True))
         return [found[number] for number in range(len(trees))]
