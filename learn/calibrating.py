@@ -60,6 +60,6 @@ def _unknown_rate(targets: Sequence[Target]) -> float:
         }
         named = {place for name in target.sentence.names for place in range(name.start, name.end)}
         tokens = [normal(token) for place, token in enumerate(target.sentence.tokens) if place not in named]
-        spoken += [uses[word] for word in tokens if word not in copied]
+        spoken += [word for word in tokens if word not in copied]
     # Examples with very few distinct words were made from templates, and people will use others.
-    return max((spoken.count(1) + 1) / (len(spoken) + 2), 3 / (len(uses) + 20))
+    return max((sum(uses[word] == 1 for word in spoken) + 1) / (len(spoken) + 2), 4 / (len(set(spoken)) + 15))
