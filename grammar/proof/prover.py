@@ -1,7 +1,7 @@
 """Decide whether premises entail a hypothesis, when each sentence may have several readings."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from importlib.util import find_spec
 from itertools import product
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from ..errors import SemparseError
 from ..logic.quantifiers import is_modal
 from ..logic.terms import App, Term, subterms
 from .axioms import EXCLUDES, Axiom, by_conventions
-from .translation import ACTUAL, Translation
+from .translation import ACTUAL, Predicate, Translation
 
 YES, NO, UNKNOWN, ERROR = "yes", "no", "unknown", "error"
 TIME_LIMIT = 5.0
@@ -19,6 +19,8 @@ MAX_SHOWN = 10_000
 """The most tuples of one predicate to try when listing a counter-model."""
 
 SMALL = "(exists ((a E) (b E) (c E) (d E)) (forall ((x E)) (or (= x a) (= x b) (= x c) (= x d))))"
+MANY_SETS = 3
+"""With the sizes of so many sets to get right, a search for a model can take minutes, so a guess comes first."""
 _DENYING = frozenset({"not", "eq", "at_most", "exactly", "few"})
 
 Readings = Sequence[Term]
@@ -37,6 +39,13 @@ class Situation(NamedTuple):
     facts: list[tuple[str, ...]]
     partial: bool
     """Whether it also rests on what facts cannot show: other worlds, or the sizes of large sets."""
+
+
+class Witness(NamedTuple):
+    solver: Any
+    """One that holds a model."""
+    fixed: Mapping[Predicate, bool]
+    """The relations that were guessed to hold of everything or of nothing, which that model leaves out."""
 
 
 def need_solver() -> None:
@@ -62,37 +71,48 @@ class Problem:
             axiom.relation == EXCLUDES for axiom in axioms
         )
         """If not, every sentence holds in a large world where every predicate is true of everything."""
-        *premises, hypothesis = [" ".join(map(translation.formula, readings)) for readings in sentences]
+        premises = [" ".join(map(translation.formula, readings)) for readings in sentences[:-1]]
+        self.said = set(translation.predicates)
+        """The predicates of the premises."""
+        hypothesis = " ".join(map(translation.formula, sentences[-1]))
         self.some_premises = f"(and true {' '.join(f'(or {each})' for each in premises)})"
         self.all_premises = f"(and true {' '.join(premises)})"
         self.some_hypothesis, self.all_hypothesis = f"(or {hypothesis})", f"(and {hypothesis})"
         self.ambiguous = any(len(readings) > 1 for readings in sentences)
-        self.declarations = "\n".join(translation.declarations())
         self.background = list(translation.postulates(axioms))
         self.assumed = translation.assumptions()
-        self.witnesses: dict[bool, Any] = {}
-        """A solver that found the premises true, for each truth value that the hypothesis then had."""
+        self.witnesses: dict[bool, Witness | None] = {}
+        """A model of the premises, for each truth value that the hypothesis then had."""
 
-    def satisfy(self, *formulas: str) -> Any:
-        """A solver that holds a model of the formulas, or None if they have none."""
-        # With sizes to get right, the solver finds a small model much sooner if it is told to look for one.
-        return (self.solve(SMALL, *formulas) if self.translation.sets else None) or self.solve(*formulas)
+    def satisfy(self, *formulas: str) -> Witness | None:
+        """A model of the formulas, or None if they have none."""
+        sets, found = len(self.translation.sets), None
+        if (
+            sets >= MANY_SETS
+        ):  # Perhaps the premises' relations hold of everything, and the others of nothing.
+            relations = [each for each in self.translation.predicates if sum(each.arities) > 1]
+            found = self.solve([SMALL, *formulas], {each: each in self.said for each in relations})
+        if (
+            sets
+        ):  # With sizes to get right, the solver finds a small model much sooner if told to look for one.
+            found = found or self.solve([SMALL, *formulas], {})
+        return found or self.solve(formulas, {})
 
-    def solve(self, *formulas: str) -> Any:
+    def solve(self, formulas: Sequence[str], fixed: Mapping[Predicate, bool]) -> Witness | None:
         import z3
 
         solver = z3.SimpleSolver()
         solver.set("timeout", max(1, round(1000 * (self.deadline - time.monotonic()))))
         asserted = (f"(assert {formula})" for formula in (*self.background, *self.assumed, *formulas))
         try:
-            solver.from_string("\n".join([self.declarations, *asserted]))
+            solver.from_string("\n".join([*self.translation.declarations(fixed), *asserted]))
         except z3.Z3Exception:
             raise SemparseError(
                 "a meaning is not a well-formed formula; check the lexicon and the grammar"
             ) from None
         if (result := solver.check()) == z3.unknown:
             raise TimedOut(f"the prover found no answer within {self.seconds:g} s; raise --time-limit")
-        return solver if result == z3.sat else None
+        return Witness(solver, fixed) if result == z3.sat else None
 
     def rules_out(self, truth: bool) -> bool:
         """Whether the likely readings agree that the hypothesis cannot have this truth value."""
@@ -121,12 +141,12 @@ class Problem:
     def situations(self) -> list[Situation]:
         """After `verdict`: the models that stood in the way of `yes` and of `no`."""
         return [
-            self.situation(truth, found.model())
+            self.situation(truth, found.solver.model(), found.fixed)
             for truth, found in self.witnesses.items()
             if found is not None
         ]
 
-    def situation(self, truth: bool, model: Any) -> Situation:
+    def situation(self, truth: bool, model: Any, fixed: Mapping[Predicate, bool]) -> Situation:
         import z3
 
         translation, sort = self.translation, z3.DeclareSort("E")
@@ -138,13 +158,14 @@ class Problem:
         universe = list(model.get_universe(sort) or [])
         names = [named.get(str(each), f"e{number}") for number, each in enumerate(universe, 1)]
         facts, partial = [], translation.modal or bool(translation.sets)
-        for (words, arities), symbol in translation.predicates.items():
-            arity = sum(arities)
+        for predicate, symbol in translation.predicates.items():
+            arity = sum(predicate.arities)
             if len(universe) ** arity > MAX_SHOWN:
                 partial = True
                 continue
             function = z3.Function(symbol, *[sort] * arity, *[each.sort() for each in world], z3.BoolSort())
             for places in product(range(len(universe)), repeat=arity):
-                if z3.is_true(model.eval(function(*[universe[place] for place in places], *world), True)):
-                    facts.append(("_".join(words), *(names[place] for place in places)))
+                atom = function(*[universe[place] for place in places], *world)
+                if fixed[predicate] if predicate in fixed else z3.is_true(model.eval(atom, True)):
+                    facts.append(("_".join(predicate.words), *(names[place] for place in places)))
         return Situation(truth, names, facts, partial)

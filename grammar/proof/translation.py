@@ -6,7 +6,7 @@ knows only that a subset is no larger, and what the smallest sizes mean.
 """
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
@@ -142,11 +142,16 @@ class Translation:
         number, free = self.sets.setdefault(text, (len(self.sets), _free(text)))
         return _applied(f"size{number}", free)
 
-    def declarations(self) -> Iterator[str]:
+    def declarations(self, fixed: Mapping[Predicate, bool]) -> Iterator[str]:
+        """The `fixed` predicates hold of everything, or of nothing."""
         yield f"(declare-sort E 0) (declare-sort W 0) (declare-const {ACTUAL} W)"
         yield from (f"(declare-const {name} E)" for name in self.individuals.values())
         for predicate, name in self.predicates.items():
-            yield f"(declare-fun {name} ({'E ' * sum(predicate.arities)}{'W' * self.modal}) Bool)"
+            variables = [f"x{place}" for place in range(sum(predicate.arities))] + ["w"] * self.modal
+            if predicate in fixed:
+                yield f"(define-fun {name} ({_typed(variables)}) Bool {str(fixed[predicate]).lower()})"
+            else:
+                yield f"(declare-fun {name} ({' '.join(map(_sort, variables))}) Bool)"
         yield from (f"(declare-fun {name} {signature})" for (signature, _), name in self.others.items())
         for _, (number, free) in self.sets.items():
             yield f"(declare-fun size{number} ({' '.join(map(_sort, free))}) Int)"

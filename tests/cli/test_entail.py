@@ -74,3 +74,15 @@ def test_a_bad_label_names_its_line(cli, write):
     pairs = write("pairs.tsv", "utterance\tutterance2\tlabel\nTom sleeps\tTom sleeps\tmaybe\n")
     result = cli("evaluate", "-g", "english", pairs)
     assert result.exit_code == 2 and "line 2: the label is maybe" in result.stderr
+
+
+def test_many_sets_to_count_do_not_use_up_the_time(cli):
+    premise, hypothesis = (
+        f"Six farmers are {verb} with three cats in the old barn near the river"
+        for verb in ("singing", "waiting")
+    )
+    record = json.loads(cli("entail", "--explain", "--format", "jsonl", premise, hypothesis).stdout)
+    assert record["verdict"] == "unknown"
+    said = {name for name, *_ in record["counter_models"][0]["facts"]}
+    assert "sing_with" in said
+    assert "wait_with" not in said
