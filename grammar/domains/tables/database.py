@@ -61,7 +61,6 @@ class Database:
     def __init__(self, connection: sqlite3.Connection) -> None:
         connection.executescript("PRAGMA query_only = ON; PRAGMA trusted_schema = OFF")
         connection.set_progress_handler(self._is_spent, _TICK)
-        connection.text_factory = lambda raw: raw.decode(errors="replace")
         self.connection, self.steps_left = connection, 0.0
         self.profiles: dict[tuple[str, str], Profile] = {}
 
@@ -75,6 +74,10 @@ class Database:
         try:
             return self.connection.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
+            if self.connection.text_factory is str and "UTF-8" in str(error):
+                # Decoding leniently costs a Python call for each cell, so it starts with the first bad one.
+                self.connection.text_factory = lambda raw: raw.decode(errors="replace")
+                return self.run(sql, parameters, steps)
             if self.steps_left < 0:
                 raise Runaway(
                     f"the query was stopped at the limit of {MAX_STEPS:,} steps; ask a narrower question"

@@ -1,6 +1,7 @@
 """Run logical forms over tables: a whole form as one query, or one step at a time for the trainer's search."""
 
 import json
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, lru_cache
@@ -90,7 +91,12 @@ class QueryExecutor(Executor, ABC):
     def plain(self, value: Any) -> Any:
         if not isinstance(value, Result):
             return super().plain(value)
-        return super().plain(value.cells[0] if value.single and value.cells else frozenset(value.cells))
+        if value.single and value.cells:
+            return super().plain(value.cells[0])
+        # The general route gives the same, at ten times the cost for a long answer.
+        cells, types = frozenset(value.cells), set(map(type, value.cells))
+        is_plain = types <= {str} or (types <= {int, float} and cells.isdisjoint([math.inf, -math.inf]))
+        return sorted(cells) if is_plain else super().plain(cells)
 
     def extras(self, term: Term | None) -> dict[str, object]:
         return {"sql": None if term is None else self.query(term).sql}
