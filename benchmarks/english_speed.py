@@ -8,6 +8,7 @@ text to a reduced formula, after each parser has been built and warmed up.
 
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
@@ -94,20 +95,26 @@ def timed(parse_all, texts: list[str]) -> tuple[list, float]:
     return formulas, (time.process_time() - start) / len(texts)
 
 
-def main() -> None:
+def sentences(count: int) -> list[str]:
     random, distinct = Random(0), {}
-    while len(distinct) < 2 * SENTENCES:
+    while len(distinct) < count:
         distinct[f"{noun_phrase(random, 2)} {verb_phrase(random, 2)}"] = None
-    texts = random.sample(list(distinct), len(distinct))
+    return random.sample(list(distinct), len(distinct))
+
+
+def nltk_parser() -> Callable[[list[str]], list]:
+    """From sentences to their reduced formulas."""
+    peer = FeatureChartParser(FeatureGrammar.fromstring(grammars()[1]))
+    return lambda texts: [next(peer.parse(text.split())).label()["SEM"].simplify() for text in texts]
+
+
+def main() -> None:
+    texts = sentences(2 * SENTENCES)
     warm_up, texts = texts[:SENTENCES], texts[SENTENCES:]
-    lark, fcfg = grammars()
-    peer = FeatureChartParser(FeatureGrammar.fromstring(fcfg))
+    (lark, _), with_nltk = grammars(), nltk_parser()
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "fragment.lark")).write_text(lark)
         fragment = semparse.load_grammar(path)
-
-    def with_nltk(texts: list[str]) -> list:
-        return [next(peer.parse(text.split())).label()["SEM"].simplify() for text in texts]
 
     with_nltk(warm_up[:5])
     want, slow = timed(with_nltk, texts[:NLTK_SENTENCES])

@@ -1,158 +1,122 @@
-"""Time whole commands and the Python API, beside Lark's Earley parser on the same utterances.
+"""Time every feature, as a command and through the Python API, at the usual size and at ten times it.
 
-python benchmarks/speed.py [DATA_FOLDER]
+    pip install '.[dask,dev,logic,neural]' pytorch-tree-lstm
+    python benchmarks/speed.py DATA_FOLDER [PART]... [--only TEXT] [--cpu]
 
-With the public data's folder, induced grammars are timed too.
+It prints one Markdown table. A command's time includes its start; Python's is in a warm process. Memory is the peak
+of the command's largest process. Each baseline is timed in the same run, at the larger size, and a slow one on a
+sample, scaled up. The gap is our time over the baseline's by the same route, so below 1 is faster. Some baselines
+are peers, and others are floors that do only part of the job. The three largest gaps are marked, and so is any time
+that grows more than 15-fold. Each figure is from one run.
 """
 
-import random
-import statistics
+import argparse
+import gc
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+import traceback
+from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
-import lark
-from arithmetic_data import DIGITS, OPERATORS, as_tsv, examples
-from commands import evaluate, heading, row, run, semparse, utterances
+from cases import Bench, Case, Command, Work
+from commands import heading, row
 
-import semparse as api
-
-EARLEY_SAMPLE = 300
-
-
-def crude_earley() -> lark.Lark:
-    """The crude rules, with a nonterminal for each meaning. It builds one tree, with no weights or meanings."""
-    lines = [
-        "start: number",
-        f"number: {' | '.join(f'n{n}' for n in range(1, 10))} | number op number | sign number",
-    ]
-    lines += [f"n{n}: DIGIT" for n in range(1, 10)] + [f"{name}: OPERATOR" for name in OPERATORS]
-    lines += [f"op: {' | '.join(OPERATORS)}", 'sign: "minus"', '%ignore " "']
-    for terminal, words in (("DIGIT", DIGITS), ("OPERATOR", OPERATORS)):
-        lines.append(f"{terminal}: " + " | ".join(f'"{word}"' for word in words))
-    return lark.Lark("\n".join(lines))
+PARTS = {
+    **dict.fromkeys(["train", "parse", "lexicons", "evaluate", "jobs", "correct"], "parser_cases"),
+    **dict.fromkeys(["tables", "english"], "domain_cases"),
+    **dict.fromkeys(["encoders", "objectives", "scorers"], "neural_cases"),
+}
+WORST, STEEP = 3, 15
 
 
-def seconds(action: Callable[[], object], repeats: int = 1) -> float:
-    times = []
-    for _ in range(repeats):
+class Timing(NamedTuple):
+    case: Case
+    command: list[float]
+    python: list[float]
+    megabytes: list[float]
+    baseline: float
+    gap: float
+
+    def cells(self, is_worst: bool) -> list[str]:
+        def pair(values: list[float], style: str) -> str:
+            return " → ".join(format(value, style) for value in values)
+
+        steep = self.python[1] > max(STEEP * self.python[0], 0.1)
+        return [
+            self.case.feature,
+            f"{pair([self.case.size, 10 * self.case.size], ',')} {self.case.unit}",
+            pair(self.command, ".2f"),
+            pair(self.python, ".3f") + " **steep**" * steep,
+            pair(self.megabytes, ".0f"),
+            self.case.baseline.name,
+            f"{self.baseline:,.3f}",
+            f"**{self.gap:.3g} (worst)**" if is_worst else f"{self.gap:.3g}",
+        ]
+
+
+def measure(case: Case, cpu: bool) -> Timing:
+    def seconds(work: Work) -> tuple[float, float]:
+        """With megabytes, for a command."""
+        if isinstance(work, Command):
+            run = work.run()
+            return run.cpu_seconds if cpu else run.seconds, run.megabytes
+        clock = time.process_time if cpu else time.perf_counter
+        gc.freeze()  # What earlier cases left behind must not slow this one's collections.
+        started = clock()
+        work()
+        elapsed = clock() - started
+        gc.unfreeze()
+        return elapsed, 0
+
+    sizes, peer = (case.size, 10 * case.size), case.baseline
+    command, megabytes = zip(*(seconds(case.command(size)) for size in sizes), strict=True)
+    python = [seconds(case.python(size))[0] for size in sizes]
+    sample = peer.sample or sizes[1]
+    baseline = seconds(work := peer.work(sample))[0] * sizes[1] / sample
+    ours = command if isinstance(work, Command) else python
+    return Timing(case, list(command), python, list(megabytes), baseline, ours[1] / baseline)
+
+
+def timings(bench: Bench, parts: list[str], only: str, cpu: bool) -> Iterator[Timing | str]:
+    """A part that fails gives its name, and the rest go on."""
+    for part in parts:
         started = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - started)
-    return statistics.median(times)
+        try:
+            for case in getattr(import_module(PARTS[part]), part)(bench):
+                if only in case.feature:
+                    yield (timing := measure(case, cpu))
+                    print(" | ".join(timing.cells(False)), file=sys.stderr)
+        except (Exception, SystemExit):
+            traceback.print_exc()
+            yield part
+        print(f"{part} took {time.perf_counter() - started:.0f} s", file=sys.stderr)
 
 
-def lines(path: Path, texts: list[str]) -> Path:
-    path.write_text("".join(text + "\n" for text in texts))
-    return path
-
-
-def distinct(count: int, fewest: int, most: int) -> list[str]:
-    return list(dict.fromkeys(text for text, *_ in examples(5 * count, fewest, most, seed=11)))[:count]
-
-
-def learning(scratch: Path) -> Path:
-    data, model = scratch / "sums.tsv", scratch / "sums.model"
-    data.write_text(as_tsv(examples(1000, 1, 4, seed=10)))
-    for numbers in (8, 32):
-        (scratch / f"{numbers}.tsv").write_text(as_tsv(examples(500, numbers, numbers, seed=numbers)))
-    api.train(data, "arithmetic", supervision="denotation").parse("one")  # Fills numba's cache.
-    heading("Grammar", "From", "8 numbers", "32 numbers", "Command (s)", "Warm process (s)", "Memory (MB)")
-    for grammar in ("arithmetic-lifted", "arithmetic"):
-        for kind in ("logical-form", "denotation"):
-            command = semparse("train", data, "-g", grammar, "--from", kind, "-o", model)
-            warm = seconds(lambda grammar=grammar, kind=kind: api.train(data, grammar, supervision=kind))
-            measure = kind.replace("-", "_") + "_accuracy"
-            right = [f"{evaluate(model, scratch / f'{numbers}.tsv')[measure]:.1%}" for numbers in (8, 32)]
-            row(grammar, kind, *right, f"{command.seconds:.2f}", f"{warm:.2f}", f"{command.megabytes:.0f}")
-    return model
-
-
-def parsing(scratch: Path, path: Path) -> None:
-    earley, model = crude_earley(), api.load(path)
-    heading("Input", "Route", "Utterances/s", "Lark Earley/s", "Ratio", "Memory (MB)")
-    for name, texts in (
-        ("50,000 of 1-4 numbers", distinct(50_000, 1, 4)),
-        ("10,000 of 8 numbers", distinct(10_000, 8, 8)),
-    ):
-        sample = random.Random(0).sample(texts, EARLEY_SAMPLE)
-        peer = len(sample) / seconds(lambda sample=sample: list(map(earley.parse, sample)))
-        for style in ("text", "jsonl"):
-            command = semparse("parse", "-m", path, "--format", style, stdin=lines(scratch / "in", texts))
-            rate = len(texts) / command.seconds
-            row(
-                name,
-                f"command, {style}",
-                f"{rate:,.0f}",
-                f"{peer:.0f}",
-                f"{rate / peer:.0f}",
-                f"{command.megabytes:.0f}",
-            )
-        rate = len(texts) / seconds(
-            lambda texts=texts: [parse.logical_form for parse in model.parse_many(texts)]
-        )
-        row(name, "`parse_many`", f"{rate:,.0f}", f"{peer:.0f}", f"{rate / peer:.0f}", "")
-    long = " plus ".join(random.Random(0).choices(DIGITS, k=64))
-    ours, peer = seconds(lambda: model.parse(long).logical_form, 9), seconds(lambda: earley.parse(long), 3)
-    row("127 tokens", "`parse`", f"{1 / ours:.0f}", f"{1 / peer:.1f}", f"{peer / ours:.0f}", "")
-    command = semparse("parse", "-m", path, stdin=lines(scratch / "in", distinct(50_000, 1, 4) * 20))
-    row(
-        "1,000,000 of 1-4 numbers",
-        "command, text",
-        f"{1e6 / command.seconds:,.0f}",
-        "",
-        "",
-        f"{command.megabytes:.0f}",
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder of public data")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
+    parser.add_argument(
+        "--only", default="", metavar="TEXT", help="only the features with this in their names"
     )
-
-    heading("Start-up", "Seconds", "Ratio")
-    floor = statistics.median(run(sys.executable, "-c", "import numpy, click").seconds for _ in range(11))
-    row('`python -c "import numpy, click"`', f"{floor:.3f}", 1)
-    for name, arguments in (
-        ("parse -m", ("-m", path, "two plus two")),
-        ("parse -g", ("-g", "arithmetic", "two plus two")),
-        ("parse --help", ("--help",)),
-    ):
-        ours = statistics.median(semparse("parse", *arguments).seconds for _ in range(11))
-        row(f"`semparse {name}`", f"{ours:.3f}", f"{ours / floor:.1f}")
-
-
-def induced(scratch: Path, data: Path) -> None:
-    geo, names = data / "geoquery", data / "geoquery" / "entities.tsv"
-    generator, large = random.Random(0), scratch / "large.tsv"
-    invented = (
-        " ".join("".join(generator.choices("aeioubdgklmnprst", k=7)) for _ in range(n % 2 + 1))
-        for n in range(100_000)
-    )
-    large.write_text(names.read_text() + "".join(f"{name}\tcityid('{name}', _)\n" for name in invented))
-    heading("Model", "Text/s", "JSONL/s", "One utterance (s)", "Memory (MB)")
-    for name, folder, flags in (
-        ("GeoQuery, 100,000 more names", geo / "standard", ("--lexicon", large)),
-        ("SNIPS", data / "snips", ()),
-        ("GeoQuery", geo / "standard", ("--lexicon", names)),
-    ):
-        model, texts = scratch / "induced.model", utterances(folder / "test.tsv")
-        semparse("train", folder / "train.tsv", *flags, "-o", model)
-        many = lines(scratch / "in", (texts * 100)[:14_000])
-        runs = [semparse("parse", "-m", model, "--format", style, stdin=many) for style in ("text", "jsonl")]
-        one = semparse("parse", "-m", model, texts[0])
-        row(
-            name,
-            *(f"{14_000 / each.seconds:,.0f}" for each in runs),
-            f"{one.seconds:.2f}",
-            f"{runs[1].megabytes:.0f}",
-        )
-    foreign = semparse(
-        "parse", "-m", model, stdin=lines(scratch / "in", utterances(data / "snips" / "test.tsv"))
-    )
-    answers = foreign.output.splitlines()
-    print(f"\nThe GeoQuery model declines {answers.count('') / len(answers):.1%} of SNIPS's test utterances.")
+    parser.add_argument("--cpu", action="store_true", help="count CPU seconds, on a busy machine")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - PARTS.keys():
+        parser.error(f"there is no part named {unknown.pop()}")
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(arguments.data, Path(folder))
+        results = list(timings(bench, arguments.parts or list(PARTS), arguments.only, arguments.cpu))
+    done = [each for each in results if isinstance(each, Timing)]
+    worst = sorted(done, key=lambda timing: -timing.gap)[:WORST]
+    heading("Feature", "Size", "Command (s)", "Python (s)", "Memory (MB)", "Baseline", "Baseline (s)", "Gap")
+    for timing in done:
+        row(*timing.cells(timing in worst and timing.gap > 1))
+    if failed := [each for each in results if isinstance(each, str)]:
+        sys.exit(f"These parts failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        parsing(Path(folder), learning(Path(folder)))
-        if sys.argv[1:]:
-            induced(Path(folder), Path(sys.argv[1]))
+    main()

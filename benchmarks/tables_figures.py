@@ -80,24 +80,30 @@ def funql(geoquery, scratch):
     print(semparse("evaluate", "-m", model, geoquery / "answers/test.tsv", *options).output)
 
 
-def million(_, scratch):
-    """The library, trained as it is and then asked with a million books in it."""
-    run(sys.executable, HERE / "make_data.py", scratch)
-    tables, model, random = scratch / "library", scratch / "library.model", Random(0)
-    semparse("train", scratch / "library-train.tsv", "--tables", tables, "-o", model)
+def grow(tables, rows):
+    """Fill the library up to so many books, with an author for every twenty."""
+    random, authors = Random(0), rows // 20
     with (tables / "books.csv").open() as file:
         books = list(csv.reader(file))[1:]
     with (tables / "authors.csv").open("a") as file:
         csv.writer(file).writerows(
-            (n, f"Writer {n}", f"Nation {n % 200}", 1900 + n % 90) for n in range(25, 50_000)
+            (n, f"Writer {n}", f"Nation {n % 200}", 1900 + n % 90) for n in range(25, authors)
         )
     with (tables / "books.csv").open("a") as file:
-        for n in range(len(books) + 1, ROWS + 1):
+        for n in range(len(books) + 1, rows + 1):
             _, _, _, publisher, genre, *_ = random.choice(books)
             sizes = random.randint(1985, 2024), random.randint(90, 760), random.randint(500, 4500) / 100
             csv.writer(file).writerow(
-                (n, f"Volume {n}", random.randrange(1, 50_000), publisher, genre, *sizes)
+                (n, f"Volume {n}", random.randrange(1, authors), publisher, genre, *sizes)
             )
+
+
+def million(_, scratch):
+    """The library, trained as it is and then asked with a million books in it."""
+    run(sys.executable, HERE / "make_data.py", scratch)
+    tables, model = scratch / "library", scratch / "library.model"
+    semparse("train", scratch / "library-train.tsv", "--tables", tables, "-o", model)
+    grow(tables, ROWS)
     started = time.process_time()
     parser = load(model)
     loading, times = time.process_time() - started, []
