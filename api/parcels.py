@@ -31,7 +31,7 @@ class Parcel(NamedTuple):
             model.save(path := Path(folder, "model"))
             content = path.read_bytes()
         if not isinstance(model, Parser):
-            return cls(content)
+            return cls(content, _absolute(executor) or getattr(model, "executor", None))
         source = getattr(model.executor, "source", None)
         return cls(
             content,

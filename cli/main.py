@@ -1,18 +1,22 @@
 """The `semparse` command. Commands import what they need when they run, so that `--help` is instant."""
 
 import gc
-import os
 import sys
 from typing import Any
 
 import click
 
 from ..grammar.errors import SemparseError
+from .completion import completing
 from .embed import embed
 from .entail import axioms, entail
 from .evaluate import evaluate
+from .explain import explain
+from .generate import generate
+from .inspect import inspect
 from .parse import parse
-from .terminal import say
+from .shell import shell
+from .terminal import drop_output, say
 from .train import train
 
 
@@ -27,10 +31,13 @@ class _Commands(click.Group):
             say(f"semparse: {error}")
             ctx.exit(2)
         except OSError as error:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Nothing more can be written.
+            drop_output()
             if isinstance(error, BrokenPipeError):
                 ctx.exit(0)
             say(f"semparse: {error}")
+            ctx.exit(2)
+        except MemoryError:
+            say("semparse: there is not enough memory for this input; use less of it, or allow more memory")
             ctx.exit(2)
         except KeyboardInterrupt:
             ctx.exit(130)
@@ -47,11 +54,15 @@ def commands() -> None:
     Example:
       semparse train examples.tsv -o my.model
       semparse parse -m my.model "turn on the kitchen light"
+
+    \b
+    Tab completion in bash, for ~/.bashrc (zsh and fish have it too):
+      eval "$(_SEMPARSE_COMPLETE=bash_source semparse)"
     """
 
 
-for command in (train, parse, evaluate, embed, entail, axioms):
-    commands.add_command(command)
+for command in (train, parse, evaluate, explain, inspect, shell, generate, embed, entail, axioms):
+    commands.add_command(completing(command))
 
 
 def main() -> None:

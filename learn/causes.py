@@ -9,7 +9,7 @@ CAUSES = {
     (UNKNOWN_WORDS := "Unknown words"): "No rule or lexicon phrase has some word. Add it, or examples that use it.",
     (NO_PARSE := "No parse"): "The words are known, but no rule puts them together.",
     (DECLINED := "Declined"): "There is a reading, but it looks outside the domain or has too little confidence.",
-    (NOT_EXECUTABLE := "Cannot be executed"): "The executor fails on the predicted form, or on every reading.",
+    (NOT_EXECUTABLE := "Cannot be executed"): "The executor fails on every reading.",
     (UNREACHABLE := "Out of the grammar's reach"): "No weights could get these right. Add the missing rule or "
     "lexicon phrase, or examples that have it; `semparse explain --expected` names it.",
     (NOT_FOUND := "No right reading found"): "The search found no form with the expected answer. A rule may be "

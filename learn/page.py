@@ -107,7 +107,7 @@ def _figures(evaluation: Evaluation) -> str:
         shown = f"<b>{shown}</b>" if name == evaluation.main_figure else shown
         rows.append([escape(name.replace("_", " ")), shown, *more])
     return _table(["Figure", "Value", "95% interval", "Rows", ""], rows) + _note(
-        "An interval allows for the chance in which examples were tested, but not for that in training."
+        "An interval allows for the choice of test rows, but not for the seed or the training rows."
     )
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..data.examples import SYNONYMS, Examples
 from ..data.files import StrPath, display_name, read_text
-from ..data.sheets import _split as split_cells
+from ..data.sheets import split_cells
 from ..grammar.errors import SemparseError
 from ..grammar.logic.reading import read_term
 from ..grammar.syntax.tokens import words

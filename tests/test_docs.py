@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [
     "README.md",
     *(f"docs/{name}.md" for name in ("commands", "grammars", "induction", "learning", "python", "tables")),
+    *(f"docs/{name}.md" for name in ("reports", "scaling")),
 ]
 
 
