@@ -91,6 +91,7 @@ CASES = {
         "start: " + " | ".join(['"a" "b"'] * 500) + "  // => " + heads(500),
         "200,000",
     ),
+    "grammar, items": (GRAMMAR, "start: " + '"a"* ' * 5000, "limit of 200"),
     "grammar, brackets": (GRAMMAR, "start: " + "(" * 10**6, "limit of 50"),
     "grammar, nested templates": (GRAMMAR, "start: " + "t{" * 10**5 + "a" + "}" * 10**5, "limit of 50"),
     "grammar, repetition": (GRAMMAR, 'start: "a"~1000000000', "from 0 to 100"),

@@ -66,6 +66,11 @@ def test_a_rule_cannot_build_a_form_too_large_to_print(grammar, meaning, cause):
     assert cause in parser.parse("a " * 40).error
 
 
+def test_a_lambda_may_wait_for_spliced_arguments(grammar):
+    parser = grammar(r'start: "a"+  // => \x. (\y. f(x, y))(*$1)')
+    assert parser.parse("a").logical_form == r"\x. f(x, 'a')"
+
+
 def test_a_tower_of_powers_has_no_value(grammar):
     tower = "@power(" * 4 + "$1" + ", 300)" * 4
     assert grammar(f"start: v\nv: /\\d/  // => @value({tower})").parse("9").error
@@ -81,6 +86,7 @@ def test_a_tower_of_powers_has_no_value(grammar):
         ("start." + "9" * 400 + ': "a"', "priority"),
         ("start: " + "a | " * 200_001, "more alternatives"),
         ("start: " + '"a" | ' * 500 + '"b"  // => ' + " | ".join(map(str, range(500))), "more alternatives"),
+        ("start: " + '"a"* ' * 201, "more items"),
         ("start: " + "t{" * 60, "limit of 50"),
         (
             'start: t0{"a"}\na{x}: x\nb{x}: x\nt30{x}: x\n' + chain("t#{x}: t+{a{x}} t+{b{x}}", 30),

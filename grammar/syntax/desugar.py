@@ -25,6 +25,7 @@ from .wordclasses import with_word_classes
 
 MAX_TEMPLATE_USES = 5000
 MAX_REPEAT = 100
+MAX_ITEMS = 200
 MANY_PHRASES = 64
 _EMPTY = App(LIST, ())
 
@@ -43,6 +44,9 @@ def load_rules(text: str, path: str, read_file: Callable[[Path], str]) -> Rules:
     expander.category(START)
     while expander.pending:
         expander.define(*expander.pending.pop())
+    if long := next((each for each in expander.productions if len(each.items) > MAX_ITEMS), None):
+        message = f"an alternative has more items than the limit of {MAX_ITEMS}; use * or split it"
+        raise SemparseError(message, long.path or path, long.line)
     used = {item for production in expander.productions for item in production.items} | set(file.ignored)
     terminals = {name: terminal for name, terminal in sorted(expander.terminals.items()) if name in used}
     # Sorted, so that the order of the file never decides a tie.

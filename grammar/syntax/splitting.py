@@ -306,7 +306,7 @@ def _body(meaning: Term) -> Term:
 def _is_anonymous(meaning: Term) -> bool:
     """Whether a meaning has no constant at its head, so that its category must serve as its label."""
     head = head_of(_body(meaning))
-    return head == LIST or type(head) is Var or str(head).startswith("@")
+    return head == LIST or type(head) in (Var, Lam) or str(head).startswith("@")
 
 
 def _donor(production: Production) -> int | None:
