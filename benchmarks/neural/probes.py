@@ -2,8 +2,8 @@
 
     python benchmarks/neural/probes.py DATA MODEL
 
-A probe is a logistic regression on standardised vectors; for a pair, on |u - v| and u * v. Its penalty is chosen
-on the dev file, or else on every fifth training row.
+A probe is a logistic regression for labels, or a ridge regression for scores, on standardised vectors; for a pair, on
+|u - v| and u * v. Its penalty is chosen on the dev file, or else on every fifth training row.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from semparse.data.examples import Example, read_examples
 from semparse.learn.neural.network import Network, SentenceNetwork
 from semparse.learn.neural.pretrained import RANDOM_SPREAD
 from semparse.learn.neural.trainer import seeded
+from semparse.learn.statistics import pearson
 
 PENALTIES = (0.1, 0.03, 0.01, 0.003, 0.001)
 
@@ -62,6 +63,11 @@ def regression(inputs: Tensor, labels: Tensor, penalty: float) -> torch.nn.Linea
     return layer
 
 
+def ridge(inputs: Tensor, scores: Tensor, penalty: float) -> Tensor:
+    gram = inputs.T @ inputs + penalty * len(inputs) * torch.eye(inputs.shape[1])
+    return torch.linalg.solve(gram, inputs.T @ (scores - scores.mean()))
+
+
 def probe(model: Any, folder: Path, parts: Sequence[str]) -> dict[str, float]:
     rows = {
         name: read_examples(path).rows
@@ -82,7 +88,17 @@ def probe(model: Any, folder: Path, parts: Sequence[str]) -> dict[str, float]:
 
     layers = [regression(inputs["train"], labels["train"], penalty) for penalty in PENALTIES]
     best = max(layers, key=lambda layer: accuracy(layer, "dev"))
-    return {name: accuracy(best, name) for name in parts}
+    figures = {f"{name}_accuracy": accuracy(best, name) for name in parts}
+    if rows["train"][0].score is None:
+        return figures
+    scores = {name: torch.tensor([float(row.score) for row in part]) for name, part in rows.items()}
+
+    def correlation(weights: Tensor, name: str) -> float:
+        return round(pearson((inputs[name] @ weights).numpy(), scores[name].numpy()), 4)
+
+    fits = [ridge(inputs["train"], scores["train"], 30 * penalty) for penalty in PENALTIES]
+    weights = max(fits, key=lambda each: correlation(each, "dev"))
+    return figures | {f"{name}_pearson": correlation(weights, name) for name in parts}
 
 
 def probes(model: Any, data: Path, parts: Sequence[str] = ("dev", "test")) -> Iterator[dict[str, object]]:

@@ -10,6 +10,7 @@ from ...data.files import StrPath
 from ...grammar.errors import SemparseError
 from ..model import Model
 from ..reports import Progress
+from .base import EncoderModel
 from .encoders import encoder_named
 from .encoders.base import Trees
 from .heads import Task
@@ -46,7 +47,7 @@ def train(
     refuse_other_encoders_options(settings)
     parser, trees = own_parser(parser, settings), encoder_named(settings.encoder).trees
     _refuse_idle_options(settings, examples, parser)
-    reader, items, phrase_labels = _read(examples, settings, parser)
+    reader, items, phrase_labels = _read(examples, settings, _first_reader(parser, init))
     task = task_of(examples, items)
     items = _usable(examples, items, progress)
     progress.note(
@@ -82,14 +83,18 @@ def _refuse_idle_options(settings: Settings, examples: Examples, parser: Model[A
         raise SemparseError("--align compares pairs, and there is no utterance2 column", examples.name)
 
 
-def _read(
-    examples: Examples, settings: Settings, parser: Model[Any] | None
-) -> tuple[Reader, list[Item], bool]:
+def _first_reader(parser: Model[Any] | None, init: Model[Any] | None) -> Reader:
+    """Rows with no tree get one as they did for the model to start from."""
+    reader = init.reader if isinstance(init, EncoderModel) else Reader()
+    return Reader(parser=parser or reader.parser, balanced=reader.balanced)
+
+
+def _read(examples: Examples, settings: Settings, reader: Reader) -> tuple[Reader, list[Item], bool]:
     """The reader for this kind of text, the items, and whether the tags of their trees are labels."""
     trees, paired = encoder_named(settings.encoder).trees, examples.has("utterance2")
     if trees is Trees.LATENT:
         return Reader(), read_items(examples, Reader(), paired, trees=False), False
-    reader, k = Reader(parser=parser), SAMPLED_FROM if settings.derivations == "sample" else 1
+    k = SAMPLED_FROM if settings.derivations == "sample" else 1
     if trees is Trees.NEVER:
         rows = [row for row in examples.rows if row.tree and not paired]
         with_trees = read_items(examples.subset(rows), reader, paired, trees=True)

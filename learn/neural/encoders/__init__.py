@@ -4,7 +4,7 @@ from ....grammar.errors import SemparseError
 from .algebraic import Add, Combined, Multiply, WeightedAdd
 from .base import Encoder
 from .recursive import TreeLstm, TreeRnn
-from .sequences import Attention, BiLstm, Cnn, Lstm
+from .sequences import Attention, BiLstm, Cnn, Lstm, MeanBiLstm
 from .spinn import RlSpinn, Spinn
 
 ENCODERS: dict[str, type[Encoder]] = {
@@ -14,6 +14,7 @@ ENCODERS: dict[str, type[Encoder]] = {
     "combined": Combined,
     "lstm": Lstm,
     "bilstm": BiLstm,
+    "bilstm-mean": MeanBiLstm,
     "cnn": Cnn,
     "attention": Attention,
     "tree-rnn": TreeRnn,

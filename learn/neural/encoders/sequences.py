@@ -43,6 +43,15 @@ class BiLstm(Encoder):
         return Encoding(vectors, torch.cat([rightward, leftward], 1), batch.lengths)
 
 
+class MeanBiLstm(BiLstm):
+    """The mean of the BiLSTM's states."""
+
+    def forward(self, words: Tensor, batch: Batch) -> Encoding:
+        encoding = super().forward(words, batch)
+        matrix, real = batch.pad(encoding.states, batch.lengths)
+        return encoding._replace(vectors=matrix.sum(1) / real.sum(1, keepdim=True))
+
+
 class Attention(BiLstm):
     """A weighted mean of the BiLSTM's states, with weights softmax(w · tanh(W h))."""
 

@@ -40,6 +40,8 @@ class State(NamedTuple):
     cell: Tensor
     guide: Tensor
     """What the code adds to every input."""
+    hint: Tensor
+    """What it adds to every output."""
 
     def select(self, rows: Tensor) -> "State":
         return State(*(part.index_select(0, rows) for part in self))
@@ -68,8 +70,18 @@ class Attender(nn.Module):
 
 
 class Decoder(nn.Module):
-    def __init__(self, tokens: Tokens, code_size: int, settings: WriterSettings, state_size: int = 0) -> None:
-        """With a `state_size`, it attends to a `Memory` of that width."""
+    def __init__(
+        self,
+        tokens: Tokens,
+        code_size: int,
+        settings: WriterSettings,
+        state_size: int = 0,
+        direct: bool = False,
+    ) -> None:
+        """With a `state_size`, it attends to a `Memory` of that width.
+
+        With `direct`, the code also raises the scores of tokens by a path that passes the LSTM by.
+        """
         super().__init__()
         self.tokens, self.size = tokens, settings.size
         self.dropout, self.word_dropout = settings.dropout, settings.word_dropout
@@ -77,10 +89,12 @@ class Decoder(nn.Module):
         self.lstm = open_lstm(tokens.width + self.size, 2 * self.size)
         self.attender = Attender(2 * self.size, state_size, self.size) if state_size else None
         self.output = Linear(2 * self.size, tokens.width)
+        self.direct = Linear(code_size, tokens.width, bias=False) if direct else None
 
     def start(self, codes: Tensor) -> State:
         cell, guide = torch.split(self.opening(codes), 2 * self.size, 1)
-        return State(tanh(cell), cell, guide)
+        hint = self.direct(codes) if self.direct else codes.new_zeros(len(codes), 1)
+        return State(tanh(cell), cell, guide, hint)
 
     def losses(self, codes: Tensor, targets: Sequence[Sequence[int]], memory: Memory | None = None) -> Tensor:
         """[target]: minus the log probability of its tokens and of its end."""
@@ -142,7 +156,11 @@ class Decoder(nn.Module):
         outputs, copying = dropout(outputs, rate), None
         if self.attender and memory:
             outputs, copying = self.attender.forward(outputs, memory)
-        return self.output(outputs), copying, State(hidden[0], cell[0], state.guide)
+        return (
+            self.output(outputs) + state.hint[:, None],
+            copying,
+            state._replace(hidden=hidden[0], cell=cell[0]),
+        )
 
     def _either_losses(
         self, shortlist: Shortlist, features: Tensor, pointers: Tensor, wanted: Tensor, copies: Tensor

@@ -25,7 +25,7 @@ from ..sentences import Sentence
 from .forms import WellFormed, term_of
 from .results import Translation
 from .seq2seq import Copier, Seq2Seq
-from .settings import WriterSettings
+from .settings import MAX_BEAM, WriterSettings
 
 KIND = "seq2seq"
 _PLAIN = Executor()
@@ -89,7 +89,7 @@ class Translator(EncoderModel[Translation, Seq2Seq]):
     def _translate(
         self, texts: Sequence[str], inputs: Sequence[Sequence[Sentence]], errors: Sequence[str | None], k: int
     ) -> list[Translation]:
-        width = max(k, self.network.settings.beam)
+        width = min(max(k, self.network.settings.beam), MAX_BEAM)
         # A form may fail to execute, and then the next one is wanted.
         found = self.network.translate(inputs, width, width if self.executor or k > 1 else 1)
         results = []

@@ -59,14 +59,15 @@ class LanguageModel(TextWriter):
 
     def validate(self, pairs: Sequence[Pair]) -> tuple[float, Mapping[str, float]]:
         loss = self._total_loss(pairs)
-        return -loss, {"loss": loss / len(pairs), "perplexity": perplexity(loss, pairs)}
+        return -loss, {"perplexity": perplexity(loss, pairs)}
 
     def figures(self, pairs: Sequence[Pair]) -> dict[str, object]:
         tokens = self.decoder.tokens.number(word for pair in pairs for word in pair.source.words)
         return {**self._likelihoods(pairs), "vocabulary_coverage": 1 - tokens.count(UNKNOWN) / len(tokens)}
 
     def _likelihoods(self, pairs: Sequence[Pair]) -> Mapping[str, float]:
-        return self.validate(pairs)[1]
+        loss = self._total_loss(pairs)
+        return {"loss": loss / len(pairs), "perplexity": perplexity(loss, pairs)}
 
     @torch.inference_mode()
     def sample(self, count: int, temperature: float) -> list[list[str]]:

@@ -170,6 +170,12 @@ def test_init_starts_from_the_encoder_and_makes_room_for_new_words(autoencoder, 
     assert np.array_equal(autoencoder.embed(LINES)[0], before)
 
 
+def test_a_classifier_started_from_a_recursive_autoencoder_needs_no_trees(brief):
+    start = semparse.train(ROWS, objective="recursive-autoencoder", **SMALL)
+    rows = [{"utterance": line, "label": line[:3]} for line in LINES]
+    assert semparse.train(rows, init=start, **SMALL | {"epochs": 3}).parse("Dogs like us.").label == "Dog"
+
+
 def test_work_on_a_long_text_is_bounded(monkeypatch, brief):
     monkeypatch.setattr(corpus, "MOST_CHARACTERS", 2000)
     monkeypatch.setattr(writer, "EPOCH_WORDS", 100)
