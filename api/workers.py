@@ -24,8 +24,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 MAX_JOBS = 256
-FEWEST_ROWS = 16
-"""An evaluation is cut into eight parts a worker, each of this many rows up to `BATCH`."""
+FEWEST_ROWS, MOST_ROWS = 16, 256
+"""The bounds on a batch of an evaluation, which is otherwise cut into eight a worker."""
 
 
 Pending = Callable[[], Any]
@@ -126,8 +126,8 @@ class Workers:
         return evaluation.completed(examples, self.model.curve())
 
     def _over_rows(self, function: Callable[[Any, Examples], list[R]], examples: Examples) -> Iterator[R]:
-        size = len(examples.rows) // (8 * self._pool.size) if self._pool else BATCH
-        parts = batched(examples.rows, min(max(size, FEWEST_ROWS), BATCH))
+        share = len(examples.rows) // (8 * self._pool.size) if self._pool else None
+        parts = batched(examples.rows, BATCH if share is None else min(max(share, FEWEST_ROWS), MOST_ROWS))
         yield from chain.from_iterable(self.map(function, map(examples.subset, parts)))
 
 

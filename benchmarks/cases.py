@@ -110,7 +110,7 @@ class Bench:
         return repeated(utterances(self.data / "geoquery/standard/test.tsv"), size)
 
     def training(
-        self, feature: str, size: int, data: Callable[[int], Path], baseline: Baseline, **options: Any
+        self, feature: str, size: int, data: Callable[[int], Path], baseline: Baseline, /, **options: Any
     ) -> Case:
         return Case(
             feature,

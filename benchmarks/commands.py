@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 SEMPARSE = str(Path(sys.executable).with_name("semparse"))
+ENVIRONMENT = dict(os.environ)
+"""As it was at the start. Starting a Dask cluster adds settings that slow malloc in every later process."""
 
 
 class Run(NamedTuple):
@@ -32,7 +34,7 @@ def run(*command: object, stdin: Path | None = None) -> Run:
     with tempfile.TemporaryFile("w+") as out, open(stdin or os.devnull) as source:
         measuring = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)]
         messages = subprocess.run(
-            measuring, stdin=source, stdout=out, stderr=subprocess.PIPE, text=True
+            measuring, stdin=source, stdout=out, stderr=subprocess.PIPE, text=True, env=ENVIRONMENT
         ).stderr
         status, *figures = messages.splitlines()[-1].split()
         if status not in ("0", "1") or "Traceback" in messages:

@@ -1,4 +1,9 @@
-"""The parts of speed.py that need torch. Training is timed for one epoch."""
+"""The parts of speed.py that need torch. Training is timed for one epoch.
+
+An epoch has at least 60 updates, so with little data, training takes about as long at both sizes. The networks
+that write are given half the usual width and batches of 16, to keep the run short and to make the
+larger size one whole pass.
+"""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -12,16 +17,19 @@ from semparse.data.examples import read_examples
 from semparse.learn.neural.batches import by_length
 
 WIDTH, BATCH = 128, 64
+SMALL_WIDTH, SMALL_BATCH = 64, 16
+BRIEF = {"epochs": 1, "size": SMALL_WIDTH, "batch_size": SMALL_BATCH}
 
 
-def bare_lstm(texts: list[str], training: bool, both_ways: bool = False) -> Work:
-    """PyTorch's LSTM on sorted batches of word numbers, made beforehand. It trains as a language model."""
+def bare_lstm(texts: list[str], training: bool) -> Work:
+    """PyTorch's LSTM on ready batches of word numbers. It trains as a language model, or reads both ways."""
     numbers: dict[str, int] = {}
     coded = [[numbers.setdefault(word, len(numbers)) for word in text.lower().split()] for text in texts]
     ordered = [torch.tensor(each) for each in sorted(coded, key=len)]
-    batches = [torch.nn.utils.rnn.pad_sequence(ordered[n : n + BATCH]) for n in range(0, len(ordered), BATCH)]
-    table, output = torch.nn.Embedding(len(numbers), WIDTH), torch.nn.Linear(WIDTH, len(numbers))
-    lstm = torch.nn.LSTM(WIDTH, WIDTH, bidirectional=both_ways)
+    width, size = (SMALL_WIDTH, SMALL_BATCH) if training else (WIDTH, BATCH)
+    batches = [torch.nn.utils.rnn.pad_sequence(ordered[n : n + size]) for n in range(0, len(ordered), size)]
+    table, output = torch.nn.Embedding(len(numbers), width), torch.nn.Linear(width, len(numbers))
+    lstm = torch.nn.LSTM(width, width, bidirectional=not training)
     optimizer = torch.optim.Adam(torch.nn.ModuleList([table, lstm, output]).parameters())
 
     def work() -> None:
@@ -33,6 +41,25 @@ def bare_lstm(texts: list[str], training: bool, both_ways: bool = False) -> Work
                     scores = output(states).flatten(0, 1)
                     torch.nn.functional.cross_entropy(scores, batch.roll(-1, 0).flatten()).backward()
                     optimizer.step()
+
+    return work
+
+
+def bare_sampling(texts: list[str], count: int) -> Work:
+    """Draw sentences of these texts' mean length from as many words as they have, side by side."""
+    words = " ".join(texts).lower().split()
+    table, output = (
+        torch.nn.Embedding(len({*words}), SMALL_WIDTH),
+        torch.nn.Linear(SMALL_WIDTH, len({*words})),
+    )
+    cell = torch.nn.LSTMCell(SMALL_WIDTH, SMALL_WIDTH)
+
+    @torch.no_grad()
+    def work() -> None:
+        last, state = torch.zeros(count, dtype=torch.long), None
+        for _ in range(len(words) // len(texts)):
+            state = cell(table(last), state)
+            last = output(state[0]).softmax(1).multinomial(1)[:, 0]
 
     return work
 
@@ -53,7 +80,7 @@ def encoders(bench: Bench) -> Iterator[Case]:
     trees = Baseline("pytorch-tree-lstm", peer, 256)
     yield bench.training("train --encoder tree-lstm", 250, reviews, trees, encoder="tree-lstm", epochs=1)
     texts = partial(repeated, utterances(bench.data / "sst/train.tsv"))
-    bare = Baseline("a bare `torch.nn.LSTM`", lambda n: bare_lstm(texts(n), False, both_ways=True))
+    bare = Baseline("a bare `torch.nn.LSTM`", lambda n: bare_lstm(texts(n), False))
     yield bench.parsing("classify, bilstm", 1000, path, texts, bare)
     yield Case(
         "embed, bilstm",
@@ -71,16 +98,16 @@ def objectives(bench: Bench) -> Iterator[Case]:
     ]
     text = cache(lambda n: bench.lines(book[:n]))
     bare = Baseline("a bare LSTM language model", lambda n: bare_lstm(book[:n], True))
-    vae = bench.saved(semparse.train(text(200), objective="vae", epochs=1))
+    vae = bench.saved(semparse.train(text(1000), objective="vae", **BRIEF))
     for name in ("language-model", "autoencoder", "recursive-autoencoder", "skip-thought", "vae"):
-        yield bench.training(f"train --objective {name}", 100, text, bare, objective=name, epochs=1)
+        yield bench.training(f"train --objective {name}", 100, text, bare, objective=name, **BRIEF)
     yield Case(
         "generate from a VAE",
         100,
         "sentences",
         lambda n: Command("generate", "-m", vae, "-n", n),
         lambda n: partial(drain, semparse.load(vae).sample(n)),
-        bare._replace(name="training a bare LSTM on as many"),
+        Baseline("a bare LSTM, sampling", lambda n: bare_sampling(book[:1000], n)),
     )
 
 
@@ -93,8 +120,8 @@ def scorers(bench: Bench) -> Iterator[Case]:
     parsing = Baseline("the linear parser", lambda n: parse_all(linear, texts(n)))
     for name, options in (
         ("--encoder bilstm", {"encoder": "bilstm"}),
-        ("--objective seq2seq", {"objective": "seq2seq"}),
+        ("--objective seq2seq", {"objective": "seq2seq", "batch_size": 4}),
     ):
-        yield bench.training(f"train {name}, on forms", 50, rows, training, epochs=1, **options)
-        path = bench.saved(semparse.train(rows(100), epochs=8, **options))
-        yield bench.parsing(f"parse, {name}", 100, path, texts, parsing)
+        yield bench.training(f"train {name}, on forms", 25, rows, training, epochs=1, **options)
+        path = bench.saved(semparse.train(rows(100), epochs=2, **options))
+        yield bench.parsing(f"parse, {name}", 50, path, texts, parsing)

@@ -36,7 +36,7 @@ def train(bench: Bench) -> Iterator[Case]:
     snips = partial(bench.rows, bench.data / "snips/train.tsv")
     yield bench.training(
         "train, no grammar (SNIPS)",
-        300,
+        200,
         snips,
         Baseline(
             "ten passes of its parser",
@@ -181,7 +181,7 @@ def jobs(bench: Bench) -> Iterator[Case]:
 
     yield Case(
         "parse --jobs 2, jsonl",
-        2800,
+        2240,
         "lines",
         parsing("--jobs", 2).work,
         lambda n: with_workers("parse", bench.questions(n), jobs=2),
@@ -203,7 +203,7 @@ def jobs(bench: Bench) -> Iterator[Case]:
     with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
         yield Case(
             "parse --scheduler, 2 workers, jsonl",
-            840,
+            560,
             "lines",
             parsing("--scheduler", cluster.scheduler_address).work,
             lambda n: with_workers("parse", bench.questions(n), scheduler=cluster.scheduler_address),

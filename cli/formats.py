@@ -20,6 +20,11 @@ def _tsv(result: Result, k: int) -> str:
     cells = [result.utterance, *result.cells()]
     if k > 1:
         cells += [cell for other in result.alternatives for cell in other.cells()]
+    return tsv_line(cells)
+
+
+def tsv_line(cells: Sequence[str]) -> str:
+    """Cells that stay text in a terminal and a spreadsheet. The first is an utterance."""
     # A leading space keeps a spreadsheet from running a cell as a formula, and our reader ignores it.
     guarded = [" " + cell if cell[:1] in ("=", "@") else cell for cell in cells]
     if cells[0][:1] in ("+", "-"):

@@ -71,5 +71,5 @@ def test_tab_completes_in_a_real_shell(shell, flag, setup, write, tmp_path):
         terminal.sendline(f"{setup}; printf 'rea%s' dy")
         terminal.expect("ready")
         # After completing, Ctrl-A goes to the start of the line, to print its words instead of running them.
-        terminal.sendline("semparse tra\t-g mi\t--encoder bi\t--executor ar\t\x01printf '%s,' ")
-        terminal.expect("semparse,train,-g,mine.lark,--encoder,bilstm,--executor,arithmetic,")
+        terminal.sendline("semparse tra\t-g mi\t--encoder att\t--executor ar\t\x01printf '%s,' ")
+        terminal.expect("semparse,train,-g,mine.lark,--encoder,attention,--executor,arithmetic,")
