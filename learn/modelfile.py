@@ -21,6 +21,7 @@ from ..grammar.errors import SemparseError
 FORMAT_VERSION = 1
 MAX_BYTES = 2**31
 MAX_DOCUMENT_BYTES = 2**28
+MAX_VALUE = 1e16
 _DOCUMENT = "model.json"
 
 
@@ -121,4 +122,6 @@ def _array(content: bytes) -> NDArray[Any]:
     if dtype.kind not in "biuf":
         raise ValueError("an array does not hold real numbers")
     flat = np.frombuffer(content, dtype, math.prod(shape), file.tell())
+    if dtype.kind == "f" and flat.size and MAX_VALUE < max(float(flat.max()), -float(flat.min())) < math.inf:
+        raise ValueError("sums of these numbers would overflow")
     return flat.reshape(shape, order="F" if fortran else "C").copy()

@@ -127,6 +127,7 @@ def test_reading_stops_at_the_limit(write):
         ("written", "rules productions 0 2", "text($1)"),
         ("written", "rules productions 0 4", 7),
         ("written", "rules productions 0 5", float("nan")),
+        ("written", "rules productions 0 5", True),
         ("written", "rules entries", [["a", 1, "b", "c"]]),
         ("written", "rules terminals A", [[], "(", None]),
         ("written", "summary curve", 1),
@@ -142,6 +143,14 @@ def test_an_edited_model_is_refused_as_it_opens(tmp_path, samples, name, place, 
             new.writestr(member, json.dumps(document) if member == "model.json" else old.read(member))
     with pytest.raises(SemparseError, match="damaged"):
         semparse.load(tmp_path / "x", tables=samples / "library" if name == "tables" else None)
+
+
+def test_weights_that_would_overflow_are_refused(sums, tmp_path):
+    model = semparse.load(sums)
+    model.linear.table[:] = 3e38
+    model.save(tmp_path / "x")
+    with pytest.raises(SemparseError, match="damaged"):
+        semparse.load(tmp_path / "x")
 
 
 def test_a_model_too_large_to_open_is_not_saved(sums, tmp_path, monkeypatch):

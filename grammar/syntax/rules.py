@@ -120,6 +120,7 @@ def _check_production(production: Production, rules: Rules) -> None:
         or category in rules.terminals
         or (rules.silent(category) and arity)
         or {type(rivals), type(line)} != {int}
+        or type(priority) is bool
         or not abs(priority) <= MAX_PRIORITY
     ):
         raise ValueError("a production is not valid")
