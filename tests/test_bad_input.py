@@ -97,6 +97,7 @@ def test_a_tower_of_powers_has_no_value(grammar):
         ('start: r0\nr40: "a"  // => a\n' + chain("r#: a# | b#\na#: r+\nb#: r+", 40), "too many chains"),
         ('start: "a" r0\nr40:  // => x\n' + chain("r#: r+ r+", 40), "can match no words"),
         ('start: n\nn: "a"\n | n n  // => ' + " | ".join(f"f{n}($1, $2)" for n in range(800)), "1,000,000"),
+        ("start: " + "\n | ".join(f'"w{n}" start?  // => f{n}' for n in range(1001)), "1,000,000"),
         ("//" * (3 << 20), "4 MiB"),
     ],
     ids=short,

@@ -5,7 +5,7 @@ second child's). Each argument is routed through a *slot* symbol with one unary 
 it. A repetition takes the label of its last item, so the same slots score neighbouring siblings.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
@@ -63,6 +63,7 @@ class Splitter:
         self.cyclic = self.find_cyclic()
         self.labels = self.find_labels()
         _check_count(sum(len(self.labels_of(number)) for number in range(len(rules.productions))))
+        _check_count(self.count_owned())
         parts = [part for production in rules.productions for part in subterms(production.meaning)]
         self.first_order = Lam not in map(type, parts) or not any(
             type(p) is App and type(p.head) is Hole for p in parts
@@ -77,6 +78,7 @@ class Splitter:
         self.slot_rules = self.visits = 0
         self.numbers: dict[Hashable, int] = {}
         self.known_ways: dict[tuple[str, Owner | None], list[Way]] = {}
+        self.grouped: dict[tuple[str, Owner | None], dict[str, list[Way]]] = {}
         self.pending: list[tuple[int, int, str, Owner | None]] = []
 
     def split(self) -> BinaryGrammar:
@@ -125,6 +127,22 @@ class Splitter:
             return ["none" if made_up(production.category) else production.category]
         return [head if type(head) is str else show(head)]
 
+    def count_owned(self) -> int:
+        """At least this many rules are made for made-up categories, which are copied for each owner."""
+        active = [(n, p) for n, p in enumerate(self.source.productions) if not _passes(p)]
+        sizes: Counter[str] = Counter()
+        for number, production in active:
+            sizes[production.category] += len(self.labels_of(number)) * made_up(production.category)
+        owned = {
+            (item, _owner(production, label, None))
+            for number, production in active
+            if not made_up(production.category)
+            for item in production.items
+            if sizes[item]
+            for label in self.labels_of(number)
+        }
+        return sum(sizes[item] for item, _ in owned)
+
     def find_cyclic(self) -> set[int]:
         """The productions that can lie over their own category within one span."""
         productions, nullable, size = self.source.productions, set[str](), -1
@@ -157,7 +175,7 @@ class Splitter:
         self.visits = self.visits + 1 if above else 0
         for number in self.productions.get(item, ()):
             production = self.source.productions[number]
-            if len(production.items) == 1 and type(production.meaning) is Hole:
+            if _passes(production):
                 if production.items[0] not in (path := above | {item}):
                     inner = self.ways(production.items[0], owner or Owner(WORD, item), path)
                     found |= {Way(label, symbol, (*passes, number)): None for label, symbol, passes in inner}
@@ -170,6 +188,13 @@ class Splitter:
         if not above:
             self.known_ways[item, owner] = list(found)
         return list(found)
+
+    def ways_by_label(self, item: str, owner: Owner | None) -> dict[str, list[Way]]:
+        if (item, owner) not in self.grouped:
+            groups = self.grouped[item, owner] = {}
+            for way in self.ways(item, owner):
+                groups.setdefault(way.label, []).append(way)
+        return self.grouped[item, owner]
 
     def leaf(self, terminal: str, label: str, owner: Owner | None) -> int:
         if label:
@@ -216,7 +241,7 @@ class Splitter:
             ways, place = self.ways(item, owner), None
             if not self.source.silent(item):
                 if spoken == donor:
-                    ways = [way for way in ways if way.label == label]
+                    ways = self.ways_by_label(item, owner).get(label, [])
                 else:
                     place = places.get(spoken)
                 spoken += 1
@@ -297,6 +322,11 @@ def _over_cycles(edges: Mapping[str, set[str]]) -> set[str]:
             return left
         left.difference_update(ends)
     raise SemparseError(f"a chain of unary rules is longer than the limit of {MAX_DEPTH}")
+
+
+def _passes(production: Production) -> bool:
+    """Whether it only hands up the meaning of its one item."""
+    return len(production.items) == 1 and type(production.meaning) is Hole
 
 
 def _body(meaning: Term) -> Term:
