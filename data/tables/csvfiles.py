@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ MAX_COLUMNS = 2000
 """SQLite's own limit."""
 _MISSING = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "null", "nan", "none", "#div/0!", "#value!"}
 """Cells that stand for no value in a column of numbers or dates."""
+_WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
 _TOTAL = re.compile(rf"\s*{TOTAL}\s[^a-z\d]*\d[^a-z]*$", re.IGNORECASE)
 """A last row that sums up the others, and would otherwise win every superlative."""
 
@@ -50,9 +51,10 @@ def read_table(path: Path) -> tuple[dict[str, str], Iterator[tuple[Any, ...]]]:
     if len(rows) > first + 2 and _gives_units(rows[first + 1], rows[first + 2 : first + HEADER_WITHIN]):
         del rows[first + 1]
     columns: dict[str, Sequence[str]] = {}
+    below = list(islice(zip_longest(*rows[first + 1 :], fillvalue=""), len(rows[first])))
     for place, header in enumerate(rows[first]):
         name = " ".join(header.split()) or f"column {place + 1}"
-        cells = [row[place] if place < len(row) else "" for row in islice(rows, first + 1, None)]
+        cells = below[place] if place < len(below) else [""] * (len(rows) - first - 1)
         if len(columns) == MAX_COLUMNS and header.strip():
             raise SemparseError(f"there are more columns than the limit of {MAX_COLUMNS:,}", str(path))
         if header.strip() and name.lower() in map(str.lower, columns):
@@ -117,6 +119,8 @@ def _readings(columns: dict[str, Sequence[str]], separator: str) -> dict[str, Re
 
 def _options(cells: set[str]) -> dict[str, Reading]:
     """The different ways to read a column, each under its decimal mark or its order of day and month."""
+    if all(map(_WHOLE.fullmatch, cells)) and cells:  # Keys, mostly: many distinct cells, and one reading.
+        return {"plain": dict(zip(cells, map(int, cells), strict=True))}
     blank: Reading = {cell: None for cell in cells if len(cell) < 10 and cell.strip().lower() in _MISSING}
     present = [cell for cell in cells if cell not in blank]
     for ways, read in ((POINTS, read_number), (ORDERS, read_date)):

@@ -65,11 +65,16 @@ class Search(NamedTuple):
     ) -> list[list[Hypothesis]]:
         """The best results for each code, best first. None has more tokens than its limit."""
         ended: list[list[Hypothesis]] = [[] for _ in limits]
+        if self.wanted == 1 < self.width:  # A greedy result prunes the beam, and needs none if it is likely.
+            ended = self._replace(width=1).run(codes, limits, memory)
+        unsettled = [
+            owner for owner, found in enumerate(ended) if not found or found[0].score < math.log(0.5)
+        ]
         most = max(1, MOST_ROWS // self.width)
         shortlist = self.decoder.tokens.shortlist()
-        for first in range(0, len(limits), most):
-            live = [Hypothesis(0.0, (), owner, ()) for owner in range(len(limits))[first : first + most]]
-            state = self.decoder.start(codes[first : first + most])
+        for first in range(0, len(unsettled), most):
+            live = [Hypothesis(0.0, (), owner, ()) for owner in unsettled[first : first + most]]
+            state = self.decoder.start(codes[unsettled[first : first + most]])
             while live:
                 previous = torch.tensor([each.tokens[-1] if each.tokens else END for each in live])
                 own = memory and memory.select(torch.tensor([each.owner for each in live]).to(codes.device))
