@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from .entailment import entail, entailer
     from .grammar.executor import Executor
     from .inspecting import inspect_grammar, inspect_model
-    from .learn.drawing import draw_svg
-    from .learn.explanation import Explanation, explain
+    from .learn.evaluation.drawing import draw_svg
+    from .learn.explaining.explanation import Explanation, explain
     from .learn.model import Model
     from .learn.parser import Parser
     from .learn.parses import Parse
@@ -53,7 +53,7 @@ __all__ = [
 _HOMES = {
     "Evaluation": ".learn.reports",
     "Executor": ".grammar.executor",
-    "Explanation": ".learn.explanation",
+    "Explanation": ".learn.explaining.explanation",
     "Model": ".learn.model",
     "Parse": ".learn.parses",
     "Parser": ".learn.parser",
@@ -61,11 +61,11 @@ _HOMES = {
     "Teacher": ".teaching",
     "Workers": ".workers",
     "cross_validate": ".training",
-    "draw_svg": ".learn.drawing",
+    "draw_svg": ".learn.evaluation.drawing",
     "entail": ".entailment",
     "entailer": ".entailment",
     "evaluate_predictions": ".predictions",
-    "explain": ".learn.explanation",
+    "explain": ".learn.explaining.explanation",
     "inspect_grammar": ".inspecting",
     "inspect_model": ".inspecting",
     "load": ".loading",

@@ -5,7 +5,7 @@ from typing import Any
 from .data.files import StrPath, display_name
 from .data.grammars import grammar_path, read_grammar_text
 from .grammar.checking import Checked, check_grammar
-from .learn.inspection import describe_network, describe_parser
+from .learn.explaining.inspection import describe_network, describe_parser
 from .learn.modelfile import Stored, reading_model
 from .learn.parser import KIND, Parser
 

@@ -14,12 +14,12 @@ from .grammar.errors import SemparseError
 from .grammar.executor import FAILURES, Executor
 from .grammar.logic.reading import read_term
 from .grammar.logic.terms import Term
-from .learn import causes
 from .learn.entailment import LABELS
-from .learn.metrics import Judgement, Marks, expected_denotation, form_marks, summarize
-from .learn.predictions import TARGETS, Predicted, Source, read_predictions
+from .learn.evaluation import causes
+from .learn.evaluation.metrics import Judgement, Marks, expected_denotation, form_marks, summarize
+from .learn.evaluation.predictions import TARGETS, Predicted, Source, read_predictions
+from .learn.evaluation.statistics import correlations
 from .learn.reports import Evaluation, Mistake
-from .learn.statistics import correlations
 from .learn.supervision import read_form
 from .loading import named_executor
 

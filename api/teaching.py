@@ -18,10 +18,10 @@ from .grammar.logic.terms import Term
 from .grammar.syntax.tokens import words
 from .learn.charts import Charts
 from .learn.correcting import correct
-from .learn.explanation import target_for
+from .learn.evaluation.metrics import judge
+from .learn.explaining.explanation import target_for
 from .learn.features import pieces
 from .learn.induction import induce_rules, is_induced
-from .learn.metrics import judge
 from .learn.parser import Parser
 from .learn.reports import Progress
 from .learn.sampling import sample

@@ -11,8 +11,8 @@ from .data.files import StrPath
 from .data.grammars import read_lexicon
 from .grammar.errors import SemparseError
 from .grammar.syntax.tokens import words
+from .learn.evaluation.metrics import Judgement, judge, summarize
 from .learn.induction import induce_rules
-from .learn.metrics import Judgement, judge, summarize
 from .learn.model import Model
 from .learn.parser import Parser
 from .learn.reports import Evaluation, Progress

@@ -18,7 +18,7 @@ from .learn.reports import Evaluation
 if TYPE_CHECKING:
     from .grammar.proof.axioms import Axiom
     from .learn.entailment import Entailment
-    from .learn.metrics import Judgement
+    from .learn.evaluation.metrics import Judgement
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -111,7 +111,7 @@ class Workers:
         proving = axioms is not None or time_limit is not None
         if not isinstance(self.model, Parser) and not proving:
             return self.model.evaluate(data)  # PyTorch spreads this over the cores by itself.
-        from .learn.metrics import summarize
+        from .learn.evaluation.metrics import summarize
         from .learn.supervision import choose_supervision
 
         examples = read_examples(data, usual=self.model.usual_column())
@@ -161,7 +161,7 @@ def _records(model: Model[Any], texts: Sequence[str], k: int) -> list[dict[str, 
 
 
 def _judgements(parser: Parser, examples: Examples) -> list["Judgement"]:
-    from .learn.metrics import judge
+    from .learn.evaluation.metrics import judge
 
     return list(judge(parser, examples))
 

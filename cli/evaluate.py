@@ -79,7 +79,7 @@ def evaluate(
       semparse evaluate --predictions theirs.txt test.tsv
     """
     if report is not None:
-        from ..learn.page import check_report_path
+        from ..learn.evaluation.page import check_report_path
 
         check_report_path(report)
     if (folds or predictions) and ((folds and predictions) or jobs > 1 or scheduler or any(proof.values())):

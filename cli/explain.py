@@ -37,7 +37,7 @@ def explain(
     Example:
       semparse explain -m my.model "lights out" --expected "turn_off(light(here))"
     """
-    from ..learn import explanation
+    from ..learn.explaining import explanation
 
     found = explanation.explain(load(), utterance, expected, expected_answer)
     if as_json:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from ..learn.explanation import Explanation, Rival, Step, Word
-from ..learn.reasons import Reason, strongest
+from ..learn.explaining.explanation import Explanation, Rival, Step, Word
+from ..learn.explaining.reasons import Reason, strongest
 from .lines import line, show
 
 FEATURES = 3

@@ -66,7 +66,7 @@ class Printer:
 
     def format(self) -> Callable[[Result, int], str]:
         if self.style == "svg":
-            from ..learn.drawing import draw_svg
+            from ..learn.evaluation.drawing import draw_svg
 
             return lambda result, _: draw_svg(result)
         if self.style == "tree":

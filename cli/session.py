@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from ..grammar.errors import SemparseError
 from ..grammar.logic.printing import show as show_term
 from ..grammar.logic.terms import subterms
-from ..learn.explanation import even_if_declined, explain, unknown_words
+from ..learn.explaining.explanation import even_if_declined, explain, unknown_words
 from ..learn.parser import Parser
 from ..learn.parses import Parse
 from ..learn.reports import Recording

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..learn.drawing import caption, walk
+from ..learn.evaluation.drawing import caption, walk
 from ..learn.model import Branch, Result
 from .terminal import one_line, wants_colour
 

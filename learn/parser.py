@@ -98,7 +98,7 @@ class Parser(Model[Parse]):
         return list(self.summary.get("curve", []))
 
     def measure(self, examples: Examples) -> Evaluation:
-        from .metrics import measure
+        from .evaluation.metrics import measure
 
         return measure(self, examples)
 

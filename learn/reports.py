@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..data.examples import Example, Examples
 from ..data.files import StrPath
-from .statistics import Interval, correlation_interval, share_interval
+from .evaluation.statistics import Interval, correlation_interval, share_interval
 
 Curve = list[dict[str, float | int | str]]
 MAIN_FIGURES = ("logical_form_accuracy", "denotation_accuracy", "label_accuracy", "pearson")
@@ -113,7 +113,7 @@ class Evaluation(Mapping[str, object]):
 
     def write_report(self, path: StrPath, title: str = "Evaluation") -> None:
         """Write one HTML page that needs no other file. It replaces a report, and no other kind of file."""
-        from .page import write_page
+        from .evaluation.page import write_page
 
         write_page(path, self, title)
 

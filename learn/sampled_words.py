@@ -15,7 +15,7 @@ from ..grammar.syntax.binary import Symbol
 from ..grammar.syntax.splitting import COPY
 from ..grammar.syntax.tokens import normal, words
 from ..grammar.syntax.wordclasses import readings
-from .associations import word_scores
+from .explaining.associations import word_scores
 from .features import OWN_WORD, UNKNOWN
 from .linear import Linear
 

@@ -23,8 +23,8 @@ from ..grammar.logic.reading import read_term
 from ..grammar.logic.terms import LIST, App, Lam, Term, Text, subterms
 from ..grammar.syntax.scanner import Batch
 from ..grammar.syntax.tables import Ints, Tables
+from .explaining.unreachable import why_unreachable
 from .settings import SUPERVISIONS
-from .unreachable import why_unreachable
 
 SEARCH_EFFORT = 30_000
 """How many candidates a search for a target may try."""

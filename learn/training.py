@@ -10,7 +10,7 @@ from ..grammar.grammar import Grammar
 from ..grammar.logic.printing import CALLS, Notation
 from ..grammar.syntax.scanner import Batch
 from .calibrating import calibrate
-from .metrics import measure
+from .evaluation.metrics import measure
 from .parser import Parser
 from .reports import Progress, Recording
 from .reranking import Features, Reranker, candidates

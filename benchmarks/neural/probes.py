@@ -18,10 +18,10 @@ from torch import Tensor
 
 import semparse
 from semparse.data.examples import Example, read_examples
+from semparse.learn.evaluation.statistics import pearson
 from semparse.learn.neural.network import Network, SentenceNetwork
 from semparse.learn.neural.pretrained import RANDOM_SPREAD
 from semparse.learn.neural.trainer import seeded
-from semparse.learn.statistics import pearson
 
 PENALTIES = (0.1, 0.03, 0.01, 0.003, 0.001)
 

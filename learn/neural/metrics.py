@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..evaluation.statistics import correlations
 from ..reports import Mistake
-from ..statistics import correlations
 from .heads import Task
 from .items import Item
 from .predictor import Guess

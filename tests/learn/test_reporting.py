@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from semparse.grammar.logic.reading import read_term
-from semparse.learn import causes
-from semparse.learn.drawing import draw_tree, form_tree, walk
+from semparse.learn.evaluation import causes
+from semparse.learn.evaluation.drawing import draw_tree, form_tree, walk
+from semparse.learn.evaluation.plots import HEIGHT, WIDTH, line_plot
+from semparse.learn.evaluation.statistics import Z, correlation_interval, pearson, share_interval
 from semparse.learn.model import Branch
-from semparse.learn.plots import HEIGHT, WIDTH, line_plot
-from semparse.learn.statistics import Z, correlation_interval, pearson, share_interval
 
 
 @pytest.mark.parametrize(("right", "count"), [(0, 5), (1, 4), (247, 280), (50, 50)])

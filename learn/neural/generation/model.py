@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from ....data.examples import Data, Examples
 from ....data.texts import read_sentences
 from ....grammar.errors import SemparseError
+from ...evaluation.statistics import pearson, ranks
 from ...modelfile import Stored
 from ...reports import Evaluation
-from ...statistics import pearson, ranks
 from ..base import EncoderModel, restored_parts
 from ..encoders.base import Trees
 from ..items import read_items

@@ -11,8 +11,8 @@ from ....grammar.errors import SemparseError
 from ....grammar.executor import FAILURES, Executor
 from ....grammar.logic.printing import Notation, show
 from ....grammar.logic.terms import App, Lam, Term
-from ... import causes
-from ...metrics import Judgement, expected_denotation, form_marks, summarize
+from ...evaluation import causes
+from ...evaluation.metrics import Judgement, expected_denotation, form_marks, summarize
 from ...model import Branch
 from ...modelfile import Stored
 from ...reports import Evaluation, Mistake

@@ -7,6 +7,7 @@ import torch
 from semparse.data.examples import read_examples
 from semparse.data.trees import read_tree
 from semparse.grammar.errors import SemparseError
+from semparse.learn.evaluation.statistics import pearson, ranks
 from semparse.learn.modelfile import reading_model, write_model
 from semparse.learn.neural import restore, train
 from semparse.learn.neural.batches import Batch
@@ -14,7 +15,6 @@ from semparse.learn.neural.encoders import ENCODERS
 from semparse.learn.neural.sentences import MAX_WORDS, Sentence
 from semparse.learn.neural.supervised import perturbed
 from semparse.learn.reports import Progress
-from semparse.learn.statistics import pearson, ranks
 
 SMALL = {"size": 20, "batch_size": 16, "dropout": 0.0, "learning_rate": 0.02}
 

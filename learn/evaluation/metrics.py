@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..data.examples import Example, Examples
-from ..grammar.errors import SemparseError
-from ..grammar.executor import FAILURES, Executor
-from ..grammar.logic.printing import show
-from ..grammar.logic.terms import Term, unordered
+from ...data.examples import Example, Examples
+from ...grammar.errors import SemparseError
+from ...grammar.executor import FAILURES, Executor
+from ...grammar.logic.printing import show
+from ...grammar.logic.terms import Term, unordered
+from ..parses import Parse
+from ..reports import Evaluation, Mistake
+from ..supervision import DenotationTarget, FormTarget, choose_supervision, make_target, read_form
 from . import causes
-from .parses import Parse
-from .reports import Evaluation, Mistake
-from .supervision import DenotationTarget, FormTarget, choose_supervision, make_target, read_form
 
 if TYPE_CHECKING:
-    from .charts import Charts
-    from .parser import Parser
+    from ..charts import Charts
+    from ..parser import Parser
 
 THRESHOLDS = (0.0, 0.5, 0.7, 0.9, 0.95)
 BINS = 10
@@ -37,7 +37,7 @@ class Judgement(NamedTuple):
 def measure(parser: "Parser", examples: Examples, thorough: bool = True) -> Evaluation:
     """A row with no parse counts as wrong. Only a `thorough` run gives the oracle and confidence figures."""
     if examples.has("utterance2"):
-        from .entailment import Entailer
+        from ..entailment import Entailer
 
         return Entailer(parser).measure(examples)
     choose_supervision(examples, None)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable
 
-from ..grammar.logic.terms import App, Lam, Term, subterms, unordered
+from ...grammar.logic.terms import App, Lam, Term, subterms, unordered
 
 CAUSES = {
     (UNKNOWN_WORDS := "Unknown words"): "No rule or lexicon phrase has some word. Add it, or examples that use it.",

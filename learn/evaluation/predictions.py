@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..data.examples import SYNONYMS, Examples
-from ..data.files import StrPath, display_name, read_text
-from ..data.sheets import split_cells
-from ..grammar.errors import SemparseError
-from ..grammar.logic.reading import read_term
-from ..grammar.syntax.tokens import words
+from ...data.examples import SYNONYMS, Examples
+from ...data.files import StrPath, display_name, read_text
+from ...data.sheets import split_cells
+from ...grammar.errors import SemparseError
+from ...grammar.logic.reading import read_term
+from ...grammar.syntax.tokens import words
 
 TARGETS = ("logical_form", "denotation", "label", "score")
 _PREDICTION = "prediction"

@@ -8,18 +8,18 @@ from itertools import accumulate, islice
 from pathlib import Path
 from typing import TypeVar
 
-from ..data.examples import Example
-from ..data.files import StrPath, replacing
-from ..grammar.errors import SemparseError
-from ..grammar.logic.reading import read_term
-from ..grammar.syntax.tokens import words
+from ...data.examples import Example
+from ...data.files import StrPath, replacing
+from ...grammar.errors import SemparseError
+from ...grammar.logic.reading import read_term
+from ...grammar.syntax.tokens import words
+from ..model import Branch
+from ..outputs import check_output
+from ..reports import Curve, Evaluation, Mistake, show_figure
 from . import drawing, plots
 from .causes import CAUSES
 from .drawing import draw_tree, escape, form_tree, walk
-from .model import Branch
-from .outputs import check_output
 from .plots import bar, line_plot
-from .reports import Curve, Evaluation, Mistake, show_figure
 from .statistics import share_interval
 
 T = TypeVar("T")

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from ..grammar.chart.pieces import largest_pieces, wildcards
-from ..grammar.errors import SemparseError
-from ..grammar.executor import Executor
-from ..grammar.logic.reading import read_term
-from ..grammar.logic.terms import Term
-from ..grammar.syntax.tokens import normal
-from .charts import Charts
-from .parser import Parser
-from .parses import Parse
+from ...grammar.chart.pieces import largest_pieces, wildcards
+from ...grammar.errors import SemparseError
+from ...grammar.executor import Executor
+from ...grammar.logic.reading import read_term
+from ...grammar.logic.terms import Term
+from ...grammar.syntax.tokens import normal
+from ..charts import Charts
+from ..parser import Parser
+from ..parses import Parse
+from ..reranking import CANDIDATES
+from ..supervision import DenotationTarget, FormTarget, Target
 from .reasons import Accountant, Feature, Part, Reason, differences
-from .reranking import CANDIDATES
-from .supervision import DenotationTarget, FormTarget, Target
 
 MOST_LOOKED_UP = 10
 """How many unknown words get near spellings: each is compared with the whole lexicon."""

@@ -5,17 +5,17 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from ..grammar.chart.chart import Chart
-from ..grammar.chart.pieces import unanchored
-from ..grammar.chart.restriction import Goals
-from ..grammar.chart.subgrammar import Subgrammar
-from ..grammar.errors import SemparseError
-from ..grammar.grammar import Grammar
-from ..grammar.logic.printing import show
-from ..grammar.logic.terms import LIST, App, Hole, Splice, Term, Text, head_of, subterms
-from ..grammar.syntax.binary import NONE
-from ..grammar.syntax.scanner import Sentence
-from ..grammar.syntax.tables import HIT_TERMINAL, INNER, LEFT, PARENT, RIGHT, TERMINAL, Ints, Tables
+from ...grammar.chart.chart import Chart
+from ...grammar.chart.pieces import unanchored
+from ...grammar.chart.restriction import Goals
+from ...grammar.chart.subgrammar import Subgrammar
+from ...grammar.errors import SemparseError
+from ...grammar.grammar import Grammar
+from ...grammar.logic.printing import show
+from ...grammar.logic.terms import LIST, App, Hole, Splice, Term, Text, head_of, subterms
+from ...grammar.syntax.binary import NONE
+from ...grammar.syntax.scanner import Sentence
+from ...grammar.syntax.tables import HIT_TERMINAL, INNER, LEFT, PARENT, RIGHT, TERMINAL, Ints, Tables
 from .wording import brief, rule_text
 
 SHOWN = 3

@@ -2,16 +2,16 @@
 
 import re
 
-from ..grammar.grammar import Grammar
-from ..grammar.logic.printing import show
-from ..grammar.logic.terms import Term
-from ..grammar.syntax.binary import Fact
-from ..grammar.syntax.compiler import FIRST, LAST
-from ..grammar.syntax.rules import TYPED, Production, Rules
-from ..grammar.syntax.splitting import COPY, FILLER, NAME, WORD
-from ..grammar.syntax.tokens import MAX_TOKENS
-from .features import EDGE, UNKNOWN, Template
-from .linear import Linear
+from ...grammar.grammar import Grammar
+from ...grammar.logic.printing import show
+from ...grammar.logic.terms import Term
+from ...grammar.syntax.binary import Fact
+from ...grammar.syntax.compiler import FIRST, LAST
+from ...grammar.syntax.rules import TYPED, Production, Rules
+from ...grammar.syntax.splitting import COPY, FILLER, NAME, WORD
+from ...grammar.syntax.tokens import MAX_TOKENS
+from ..features import EDGE, UNKNOWN, Template
+from ..linear import Linear
 
 _ROLES = {
     WORD: "{words} stands for {label}",

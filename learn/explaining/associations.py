@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .features import UNKNOWN
-from .kernels import FIRST_ROW, Weights
-from .linear import Linear
+from ..features import UNKNOWN
+from ..kernels import FIRST_ROW, Weights
+from ..linear import Linear
 
 
 def word_scores(linear: Linear) -> Weights:

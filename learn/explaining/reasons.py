@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..grammar.chart.chart import Counts
-from ..grammar.logic.terms import Term
-from ..grammar.syntax.tables import Ints, Tables
-from .charts import Charts
-from .features import EDGE, fact_names
-from .kernels import ATTRIBUTE, FIRST_ROW
+from ...grammar.chart.chart import Counts
+from ...grammar.logic.terms import Term
+from ...grammar.syntax.tables import Ints, Tables
+from ..charts import Charts
+from ..features import EDGE, fact_names
+from ..kernels import ATTRIBUTE, FIRST_ROW
 from .wording import evidence_text, fact_text, role_text
 
 NEGLIGIBLE = 1e-6

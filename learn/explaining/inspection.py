@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ..grammar.syntax.splitting import COPY, FILLER, WORD
-from ..grammar.syntax.tokens import normal
+from ...grammar.syntax.splitting import COPY, FILLER, WORD
+from ...grammar.syntax.tokens import normal
+from ..features import fact_names
+from ..kernels import FIRST_ROW
+from ..linear import Linear
+from ..modelfile import Stored
+from ..parser import Parser
 from .associations import word_scores
-from .features import fact_names
-from .kernels import FIRST_ROW
-from .linear import Linear
-from .modelfile import Stored
-from .parser import Parser
 from .wording import evidence_text, fact_text, item_text, role_text
 
 TELLING = 0.5
@@ -21,7 +21,7 @@ TELLING = 0.5
 
 def describe_parser(parser: Parser, top: int, match: str) -> dict[str, Any]:
     """`top` bounds each list, and `match` keeps only the entries that hold this text."""
-    from .induction import is_induced
+    from ..induction import is_induced
 
     linear, rules, match = parser.linear, parser.grammar.rules, normal(match)
     summary = {name: value for name, value in parser.summary.items() if name not in ("curve", "settings")}

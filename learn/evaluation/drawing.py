@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
-from ..grammar.logic.printing import fresh_name, show
-from ..grammar.logic.terms import App, Lam, Term
-from .model import Branch, Result
+from ...grammar.logic.printing import fresh_name, show
+from ...grammar.logic.terms import App, Lam, Term
+from ..model import Branch, Result
 
 CELL, LINE, PADDING, GAP, DROP = 7.3, 15, 6, 10, 20
 """In pixels: a character's width, a line's height, a box's padding, and the space beside and below a box."""

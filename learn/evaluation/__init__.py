@@ -1,0 +1,1 @@
+"""Scoring a model on examples, and the page that reports it."""
