@@ -42,7 +42,9 @@ from .terminal import say
 )
 @click.option("--cost", type=click.Choice(["label", "meaning"]), help="What the hinge loss charges for.")
 @click.option(
-    "--encoder", metavar="NAME", help="Train a neural sentence encoder, such as bilstm or tree-lstm."
+    "--encoder",
+    metavar="NAME",
+    help="A neural encoder, such as bilstm or tree-lstm. For forms or answers, also a Hugging Face model.",
 )
 @click.option(
     "--objective",
