@@ -46,7 +46,7 @@ class Recording(Progress):
         rounded = {
             name: round(each, 4) if isinstance(each, float) else each for name, each in figures.items()
         }
-        self.curve.append({"epoch": number, **rounded})
+        self.curve.append({"epoch": len(self.curve) + 1, **rounded})
         self.shown.epoch(number, figures)
 
     def note(self, message: str) -> None:
