@@ -57,10 +57,10 @@ def load(
             from .tables import attach_tables
 
             attach_tables(parser, tables)
-    if world is not None or "world" in parser.attachments:
-        from .worlds import attach_world
+        if world is not None or "world" in parser.attachments:
+            from .worlds import attach_world
 
-        attach_world(parser, world)
+            attach_world(parser, world)
     return parser
 
 

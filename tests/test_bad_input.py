@@ -132,10 +132,14 @@ def test_reading_stops_at_the_limit(write):
         ("written", "rules entries", [["a", 1, "b", "c"]]),
         ("written", "rules terminals A", [[], "(", None]),
         ("written", "summary curve", 1),
+        ("english", "attachments world", True),
+        ("neural", "task labels 1", 2),
         ("tables", "attachments tables language measures 0 1 1", None),
     ],
 )
 def test_an_edited_model_is_refused_as_it_opens(tmp_path, samples, name, place, value):
+    if name == "neural":
+        pytest.importorskip("torch")
     with zipfile.ZipFile(MODELS / f"{name}.model") as old, zipfile.ZipFile(tmp_path / "x", "w") as new:
         document = json.loads(old.read("model.json"))
         *keys, last = (int(key) if key.isdigit() else key for key in place.split())

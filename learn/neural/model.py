@@ -6,6 +6,7 @@ from typing import Any
 
 from ...data.examples import Examples
 from ...grammar.errors import SemparseError
+from ...grammar.shapes import from_json
 from ..modelfile import Stored
 from ..reports import Evaluation
 from .base import EncoderModel, restored_parts
@@ -72,5 +73,6 @@ class NeuralModel(EncoderModel[Prediction, Predictor]):
 
 def restore(stored: Stored) -> NeuralModel:
     settings, task = Settings(**stored.document["settings"]), Task(**stored.document["task"])
+    task = Task(from_json(list[str], task.labels), from_json(list[float], task.scores), task.paired)
     parts = restored_parts(stored, settings, lambda sentences: Predictor(sentences, task, settings))
     return NeuralModel(task=task, **parts)
