@@ -83,8 +83,8 @@ VALUES = [
     None, True, 0, -1, 1, 2, 400, 2**31, -(2**31), 10**30, 0.5, 1e38, -1e308, math.nan, math.inf, "", "a", "(", "start",
     "$9", "text($1)", "*$1", "(a+)+$", "\ud800", "\0", "?", [], [[]], [None], [""], [0, 0, 0], {}, {"a": 1},
 ]  # fmt: skip
-QUESTIONS = ["fan off", "minus two", "Pavel Kowal born", "Ann sleeps", "a b", "c a", ""]
-SHARES = {"written": 16, "neural": 12, "induced": 6, "tables": 6}
+QUESTIONS = ["fan off", "minus two", "Pavel Kowal born", "Ann sleeps", "open the den", "a b", "c a", ""]
+SHARES = {"written": 16, "neural": 4, "induced": 6, "tables": 6}
 
 
 def random_term(rng, depth=4):
@@ -217,10 +217,14 @@ class Trees(Text):
 class Models:
     def __init__(self):
         paths = [
-            path for path in sorted(MODELS.glob("*.model")) if path.stem != "neural" or find_spec("torch")
+            path
+            for path in sorted(MODELS.glob("*.model"))
+            if "neural" not in path.stem or find_spec("transformers")
         ]
         # The small ones run hundreds of times as fast as the English grammar.
-        self.corpus = [path.read_bytes() for path in paths for _ in range(SHARES.get(path.stem, 1))]
+        self.corpus = [
+            path.read_bytes() for path in paths for _ in range(SHARES.get(path.stem.split("-")[0], 1))
+        ]
         self.corpus += [self.saved(text) for text in GRAMMARS for _ in range(6)]
 
     def saved(self, grammar):

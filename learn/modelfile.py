@@ -66,6 +66,7 @@ def reading_model(path: StrPath) -> Iterator[Stored]:
         SyntaxError,
         TokenError,
         ArithmeticError,
+        AssertionError,  # PyTorch checks shapes in this way.
         AttributeError,
         EOFError,
         LookupError,

@@ -1,6 +1,6 @@
 """What the first release stored must open whole in every later one. Never make the files in format1/ again.
 
-The models were trained on parts of the bundled samples, and expected.json holds what they gave then.
+The models were trained on parts of the bundled samples or on a few rows, and expected.json holds what they gave then.
 """
 
 import json
@@ -16,11 +16,11 @@ EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8"))
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_model_keeps_its_weights_and_its_parses(name, samples):
-    if name == "neural":
-        pytest.importorskip("torch")
+    if neural := name.startswith("neural"):
+        pytest.importorskip("transformers" if name == "neural-pretrained" else "torch")
     tables = samples / "library" / "authors.csv" if name == "tables" else None
     model, want = semparse.load(FOLDER / f"{name}.model", tables=tables), EXPECTED[name]
-    if name != "neural":  # A feature that is renamed would lose its weight unseen.
+    if not neural:  # A feature that is renamed would lose its weight unseen.
         assert len(model.weights()) == want["weights"]
         assert sum(map(abs, model.weights().values())) == pytest.approx(want["weight"], abs=0.01)
     for parse in want["parses"]:

@@ -87,7 +87,8 @@ class WellFormed:
     """Brackets and quotes close, variables are bound, and a call has as many arguments as training showed."""
 
     def __init__(self, names: Sequence[str], arities: Mapping[str, Sequence[int | None]]) -> None:
-        self.names, self.arities = names, {name: arities[name] for name in names if name.startswith(CALL)}
+        self.names = names
+        self.arities = {name: (arities[name][0], arities[name][1]) for name in names if name.startswith(CALL)}
         self.masks: dict[Hashable, Tensor] = {}
 
     def kind(self, state: tuple[Open, ...]) -> Hashable:

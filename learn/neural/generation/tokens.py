@@ -57,7 +57,7 @@ class Tokens(nn.Module):
         self, counts: Mapping[str, int], width: int, shared: Callable[[Iterable[str]], Tensor] | None
     ) -> None:
         super().__init__()
-        if len(counts) <= UNKNOWN or min(counts.values()) < 1:
+        if len(counts) <= UNKNOWN or not all(type(n) is int and 0 < n < 2**53 for n in counts.values()):
             raise ValueError("the counts of tokens are incomplete")
         self.counts, self.names, self.width, self.shared = counts, list(counts), width, shared
         self.numbers = {name: number for number, name in enumerate(counts)}

@@ -11,6 +11,7 @@ from ....grammar.errors import SemparseError
 from ....grammar.executor import FAILURES, Executor
 from ....grammar.logic.printing import Notation, show
 from ....grammar.logic.terms import App, Lam, Term
+from ....grammar.shapes import from_json
 from ...evaluation import causes
 from ...evaluation.metrics import Judgement, expected_denotation, form_marks, summarize
 from ...model import Branch
@@ -153,6 +154,10 @@ def _branch(term: Term, notation: Notation) -> Branch:
 def restore_translator(stored: Stored, executor: Executor | None = None) -> Translator:
     document = stored.document
     settings, language = WriterSettings(**document["settings"]), Language(**document["language"])
+    language = language._replace(
+        notation=() if language.notation == [] else from_json(Notation, language.notation),
+        arities={name: from_json(list[int | None], pair) for name, pair in language.arities.items()},
+    )
     if executor and not language.notation:
         raise SemparseError(
             "this model writes text, and an executor runs logical forms; leave out --executor"
