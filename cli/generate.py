@@ -1,7 +1,7 @@
 """`semparse generate`"""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, cast
 
 import click
@@ -9,7 +9,7 @@ import click
 from ..grammar.errors import SemparseError
 from .options import ModelSource, grammar_options
 from .streams import line_batches
-from .terminal import one_line, say
+from .terminal import say
 
 if TYPE_CHECKING:
     from ..learn.neural.generation import TextModel
@@ -102,11 +102,13 @@ def _rewrite(model: "TextModel", batches: Iterable[list[str]]) -> None:
             number, read = number + 1, read or not result.error
             if result.error and result.utterance.strip():
                 say(f"semparse: line {number}: {result.error}")
-        _write([] if result.error else result.cells() for result in results)
+        _write([""] if result.error else result.cells() for result in results)
         sys.stdout.flush()
     if not read:
         sys.exit(1)
 
 
-def _write(rows: Iterable[Iterable[str]]) -> None:
-    sys.stdout.writelines("\t".join(map(one_line, cells)) + "\n" for cells in rows)
+def _write(rows: Iterable[Sequence[str]]) -> None:
+    from .formats import tsv_line
+
+    sys.stdout.writelines(tsv_line(cells) + "\n" for cells in rows)

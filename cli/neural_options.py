@@ -38,9 +38,9 @@ _OPTIONS = [
     click.option("--beam", type=int, help="Partial results that seq2seq keeps.  [default: 5]"),
     click.option("--latent", type=int, help="Width of a VAE's z.  [default: 32]"),
     click.option(
-        "--anneal", type=float, help="Epochs over which a VAE's KL term is phased in.  [default: 2]"
+        "--anneal", type=float, help="Epochs over which a VAE's KL term is phased in.  [default: 2.0]"
     ),
-    click.option("--free-bits", type=float, help="Nats of a VAE's KL that cost nothing.  [default: 5]"),
+    click.option("--free-bits", type=float, help="Nats of a VAE's KL that cost nothing.  [default: 5.0]"),
     click.option(
         "--word-dropout", type=float, help="How often the decoder's last word is hidden in training."
     ),

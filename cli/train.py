@@ -49,7 +49,8 @@ from .terminal import say
 @click.option(
     "--objective",
     type=click.Choice(OBJECTIVES),
-    help="Train a network that writes. All but seq2seq learn from plain text, a sentence a line.",
+    help="Train a network that writes. All but seq2seq learn from plain text, a sentence a line. "
+    "Each has its own defaults for the flags below.",
 )
 @neural_options
 def train(

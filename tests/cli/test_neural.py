@@ -102,10 +102,10 @@ def test_a_parser_gives_trees_and_travels_in_the_model(parser, tmp_path, derivat
 
 
 def test_the_help_states_the_real_defaults():
-    from semparse.learn.neural.settings import Settings
+    from semparse.learn.neural.generation.settings import WriterSettings
 
     for option in click.command()(neural_options(lambda **options: None)).params:
-        default = getattr(Settings("add"), option.name, None)
+        default = getattr(WriterSettings("add"), option.name, None)
         assert f"[default: {default}]" in option.help if default else "[default" not in option.help
 
 

@@ -4,7 +4,7 @@ from ....grammar.errors import SemparseError
 from .algebraic import Add, Combined, Multiply, WeightedAdd
 from .base import Encoder
 from .recursive import TreeLstm, TreeRnn
-from .sequences import Attention, BiLstm, Cnn, Lstm, MeanBiLstm
+from .sequences import Attention, BiLstm, BiLstmAdd, Cnn, Lstm, MeanBiLstm
 from .spinn import RlSpinn, Spinn
 
 ENCODERS: dict[str, type[Encoder]] = {
@@ -15,6 +15,7 @@ ENCODERS: dict[str, type[Encoder]] = {
     "lstm": Lstm,
     "bilstm": BiLstm,
     "bilstm-mean": MeanBiLstm,
+    "bilstm-add": BiLstmAdd,
     "cnn": Cnn,
     "attention": Attention,
     "tree-rnn": TreeRnn,

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from ..batches import Batch, prefix_mask, starts
 from ..layers import Linear, open_lstm
 from ..settings import Settings
+from .algebraic import SCALE
 from .base import Encoder, Encoding
 
 WINDOWS = (3, 5)
@@ -50,6 +51,19 @@ class MeanBiLstm(BiLstm):
         encoding = super().forward(words, batch)
         matrix, real = batch.pad(encoding.states, batch.lengths)
         return encoding._replace(vectors=matrix.sum(1) / real.sum(1, keepdim=True))
+
+
+class BiLstmAdd(BiLstm):
+    """The BiLSTM's last states, which keep the order of words, beside the sum of word vectors, which keeps them all."""
+
+    def build(self, width: int, settings: Settings, productions: Sequence[str]) -> None:
+        super().build(width, settings, productions)
+        self.size += width
+
+    def forward(self, words: Tensor, batch: Batch) -> Encoding:
+        encoding = super().forward(words, batch)
+        sums = SCALE * batch.pad(words, batch.lengths)[0].sum(1)
+        return encoding._replace(vectors=torch.cat([encoding.vectors, sums], 1))
 
 
 class Attention(BiLstm):

@@ -114,7 +114,7 @@ def _accuracies(marks: Sequence[tuple[int, int, int]]) -> dict[str, float]:
 class SkipThought(TextWriter):
     """Kiros et al. (2015). The code that the decoder gets says which neighbour to write."""
 
-    defaults: ClassVar = {"encoder": "bilstm", "learning_rate": 0.008, "dropout": 0.1, "batch_size": 128}
+    defaults: ClassVar = {"encoder": "bilstm-add", "learning_rate": 0.008, "dropout": 0.1, "batch_size": 128}
     budget = 5_000_000
     columns = ("previous", "next")
 

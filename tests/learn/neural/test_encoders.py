@@ -147,6 +147,7 @@ FORMULAS = {
     "lstm": lambda encoder, words, tree: list(lstm_states(encoder.rightward, words))[-1],
     "bilstm": bilstm,
     "bilstm-mean": bilstm_mean,
+    "bilstm-add": lambda encoder, words, tree: torch.cat([bilstm(encoder, words, tree), SCALE * sum(words)]),
     "cnn": cnn,
     "attention": attention,
     "tree-rnn": tree_rnn,
