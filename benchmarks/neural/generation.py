@@ -17,7 +17,6 @@ from semparse.cli.progress import Lines
 BOOKS = "text/books.train.txt", "text/books.valid.txt"
 SPLITS = {
     "geoquery": "geoquery/standard",
-    "geoquery-length": "geoquery/length",
     "scan": "scan/simple",
     "scan-length": "scan/length",
     "scan-jump": "scan/addprim_jump",
