@@ -99,6 +99,7 @@ def test_a_tower_of_powers_has_no_value(grammar):
         ('start: n\nn: "a"\n | n n  // => ' + " | ".join(f"f{n}($1, $2)" for n in range(800)), "1,000,000"),
         ("start: " + "\n | ".join(f'"w{n}" start?  // => f{n}' for n in range(1001)), "1,000,000"),
         ("//" * (3 << 20), "4 MiB"),
+        ('start: "' + "a " * 30_000 + '"', "more tokens than the limit"),
     ],
     ids=short,
 )

@@ -160,6 +160,10 @@ class Scanner:
 
     def add_phrase(self, phrase: str, fillers: list[Filler]) -> bool:
         parts, terminals = words(phrase, self.kept), [terminal for terminal, _, _ in fillers]
+        if len(parts) > MAX_TOKENS:
+            raise SemparseError(
+                f"the phrase {phrase[:40]!r}... has more tokens than the limit of {MAX_TOKENS}"
+            )
         if parts and fillers:
             self.phrases.setdefault(" ".join(parts), []).extend(fillers)
             self.worded.update(terminals)

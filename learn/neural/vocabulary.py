@@ -64,6 +64,7 @@ class Subwords(Vocabulary):
             raise SemparseError(f"Hugging Face vectors need tokenizers; {PRETRAINED_REMEDY}") from None
         try:
             self.tokenizer = Tokenizer.from_str(definition)
+            self.tokenizer.encode("\U0010fffdx")  # Fails if there is no token for an unknown word.
         except Exception as error:  # The library raises nothing narrower.
             raise SemparseError(f"the tokenizer cannot be read: {error}") from None
         self.tokenizer.no_padding()

@@ -25,7 +25,7 @@ from ..network import SentenceNetwork
 from ..sentences import Sentence
 from .forms import WellFormed, term_of
 from .results import Translation
-from .seq2seq import Copier, Seq2Seq
+from .seq2seq import MAX_TARGET, Copier, Seq2Seq
 from .settings import MAX_BEAM, WriterSettings
 
 KIND = "seq2seq"
@@ -45,7 +45,7 @@ class Language(NamedTuple):
         self, sentences: SentenceNetwork, counts: Mapping[str, int], settings: WriterSettings
     ) -> Seq2Seq:
         network = Seq2Seq(sentences, counts, settings)
-        network.copier, network.longest = Copier(self.lower), int(self.longest)
+        network.copier, network.longest = Copier(self.lower), min(abs(int(self.longest)), MAX_TARGET)
         if self.notation:
             network.constraint = WellFormed(list(counts), self.arities)
         return network
