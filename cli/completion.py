@@ -8,7 +8,7 @@ from click.shell_completion import CompletionItem
 from ..grammar.domains import bundled_grammars
 
 ENCODERS = (
-    *("add", "weighted-add", "multiply", "combined", "lstm", "bilstm", "bilstm-mean", "cnn", "attention"),
+    *("add", "weighted-add", "multiply", "combined", "lstm", "bilstm", "cnn", "attention"),
     *("tree-rnn", "tree-lstm", "spinn", "rl-spinn"),
 )
 """The encoders' own table cannot be read without torch. A test keeps the two the same."""

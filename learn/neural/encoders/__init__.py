@@ -4,7 +4,7 @@ from ....grammar.errors import SemparseError
 from .algebraic import Add, Combined, Multiply, WeightedAdd
 from .base import Encoder
 from .recursive import TreeLstm, TreeRnn
-from .sequences import Attention, BiLstm, BiLstmAdd, Cnn, Lstm, MeanBiLstm
+from .sequences import Attention, BiLstm, Cnn, Lstm
 from .spinn import RlSpinn, Spinn
 
 ENCODERS: dict[str, type[Encoder]] = {
@@ -14,8 +14,6 @@ ENCODERS: dict[str, type[Encoder]] = {
     "combined": Combined,
     "lstm": Lstm,
     "bilstm": BiLstm,
-    "bilstm-mean": MeanBiLstm,
-    "bilstm-add": BiLstmAdd,
     "cnn": Cnn,
     "attention": Attention,
     "tree-rnn": TreeRnn,

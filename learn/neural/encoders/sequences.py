@@ -9,7 +9,6 @@ from torch import Tensor, nn
 from ..batches import Batch, prefix_mask, starts
 from ..layers import Linear, open_lstm
 from ..settings import Settings
-from .algebraic import SCALE
 from .base import Encoder, Encoding
 
 WINDOWS = (3, 5)
@@ -42,28 +41,6 @@ class BiLstm(Encoder):
         leftward = _read(self.leftward, words.index_select(0, mirror), batch).index_select(0, mirror)
         vectors = torch.cat([rightward[batch.tensor(lasts)], leftward[batch.tensor(firsts)]], 1)
         return Encoding(vectors, torch.cat([rightward, leftward], 1), batch.lengths)
-
-
-class MeanBiLstm(BiLstm):
-    """The mean of the BiLSTM's states."""
-
-    def forward(self, words: Tensor, batch: Batch) -> Encoding:
-        encoding = super().forward(words, batch)
-        matrix, real = batch.pad(encoding.states, batch.lengths)
-        return encoding._replace(vectors=matrix.sum(1) / real.sum(1, keepdim=True))
-
-
-class BiLstmAdd(BiLstm):
-    """The BiLSTM's last states, which keep the order of words, beside the sum of word vectors, which keeps them all."""
-
-    def build(self, width: int, settings: Settings, productions: Sequence[str]) -> None:
-        super().build(width, settings, productions)
-        self.size += width
-
-    def forward(self, words: Tensor, batch: Batch) -> Encoding:
-        encoding = super().forward(words, batch)
-        sums = SCALE * batch.pad(words, batch.lengths)[0].sum(1)
-        return encoding._replace(vectors=torch.cat([encoding.vectors, sums], 1))
 
 
 class Attention(BiLstm):

@@ -18,6 +18,8 @@ from .writer import Pair, Writer
 
 LONGEST_WRITTEN = 100
 LENGTHS = (10, 20, 40)
+DIRECTIONS = 3
+"""What skip-thought writes: the previous sentence, the next, and the sentence itself."""
 
 
 class TextWriter(Writer):
@@ -112,14 +114,18 @@ def _accuracies(marks: Sequence[tuple[int, int, int]]) -> dict[str, float]:
 
 
 class SkipThought(TextWriter):
-    """Kiros et al. (2015). The code that the decoder gets says which neighbour to write."""
+    """Kiros et al. (2015). The code that the decoder gets says which neighbour to write.
 
-    defaults: ClassVar = {"encoder": "bilstm-add", "learning_rate": 0.008, "dropout": 0.1, "batch_size": 128}
+    Training also writes the start of the sentence itself. Neighbours alone teach little but the topic, and the
+    vector then forgets the small words.
+    """
+
+    defaults: ClassVar = {"encoder": "bilstm", "learning_rate": 0.008, "dropout": 0.1, "batch_size": 128}
     budget = 5_000_000
     columns = ("previous", "next")
 
     def build(self) -> None:
-        self.decoder = Decoder(self._tokens(), 2 * self.code_size, self.settings, direct=True)
+        self.decoder = Decoder(self._tokens(), DIRECTIONS * self.code_size, self.settings, direct=True)
 
     @classmethod
     def pairs(cls, document: Sequence[Sentence]) -> list[Pair]:
@@ -128,11 +134,12 @@ class SkipThought(TextWriter):
         return pairs if len(pairs) > 1 else []
 
     def losses(self, pairs: Sequence[Pair], batch: Batch, encoding: Encoding, epochs: float) -> Tensor:
-        targets = [target for pair in pairs for target in pair.targets]
+        own = Autoencoder.piece if self.training else 0
+        targets = [target for pair in pairs for target in (*pair.targets, pair.source.words[:own])]
         rows = batch.tensor(np.flatnonzero(list(map(len, targets))))
         numbered = [self.decoder.tokens.number(target) for target in targets if target]
         losses = self.decoder.losses(_directed(encoding.vectors).index_select(0, rows), numbered)
-        return losses.new_zeros(len(pairs)).index_add(0, rows // 2, losses)
+        return losses.new_zeros(len(pairs)).index_add(0, rows // DIRECTIONS, losses)
 
     def validate(self, pairs: Sequence[Pair]) -> tuple[float, Mapping[str, float]]:
         loss = self._total_loss(pairs)
@@ -140,11 +147,12 @@ class SkipThought(TextWriter):
 
     @torch.inference_mode()
     def write(self, codes: Tensor, like: Sequence[Sentence]) -> list[list[list[str]]]:
-        written = self._decode(_directed(codes), [LONGEST_WRITTEN] * 2 * len(codes))
+        neighbours = _directed(codes).unflatten(0, (-1, DIRECTIONS))[:, :2].flatten(0, 1)
+        written = self._decode(neighbours, [LONGEST_WRITTEN] * 2 * len(codes))
         return [written[place : place + 2] for place in range(0, len(written), 2)]
 
 
 def _directed(codes: Tensor) -> Tensor:
-    """Each code as two rows: [code, 0] for the previous sentence, and [0, code] for the next."""
-    zeros = torch.zeros_like(codes)
-    return torch.cat([codes, zeros, zeros, codes], 1).view(2 * len(codes), -1)
+    """Each code as a row for each direction: [code, 0, 0], [0, code, 0] and [0, 0, code]."""
+    places = torch.eye(DIRECTIONS, device=codes.device)
+    return (places[:, :, None] * codes[:, None, None]).view(DIRECTIONS * len(codes), -1)

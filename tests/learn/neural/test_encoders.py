@@ -73,10 +73,6 @@ def bilstm(encoder, words, tree):
     return torch.cat([rightward[-1], leftward[0]])
 
 
-def bilstm_mean(encoder, words, tree):
-    return sum(map(torch.cat, zip(*both_ways(encoder, words), strict=True))) / len(words)
-
-
 def attention(encoder, words, tree):
     states = [torch.cat(pair) for pair in zip(*both_ways(encoder, words), strict=True)]
     weights = [affine(encoder.salience[2], affine(encoder.salience[0], h).tanh()).exp() for h in states]
@@ -146,8 +142,6 @@ FORMULAS = {
     "combined": combined,
     "lstm": lambda encoder, words, tree: list(lstm_states(encoder.rightward, words))[-1],
     "bilstm": bilstm,
-    "bilstm-mean": bilstm_mean,
-    "bilstm-add": lambda encoder, words, tree: torch.cat([bilstm(encoder, words, tree), SCALE * sum(words)]),
     "cnn": cnn,
     "attention": attention,
     "tree-rnn": tree_rnn,
