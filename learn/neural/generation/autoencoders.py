@@ -147,7 +147,7 @@ class SkipThought(TextWriter):
 
     @torch.inference_mode()
     def write(self, codes: Tensor, like: Sequence[Sentence]) -> list[list[list[str]]]:
-        neighbours = _directed(codes).unflatten(0, (-1, DIRECTIONS))[:, :2].flatten(0, 1)
+        neighbours = _directed(codes).view(len(codes), DIRECTIONS, -1)[:, :2].flatten(0, 1)
         written = self._decode(neighbours, [LONGEST_WRITTEN] * 2 * len(codes))
         return [written[place : place + 2] for place in range(0, len(written), 2)]
 
