@@ -25,5 +25,6 @@ ENCODERS: dict[str, type[Encoder]] = {
 
 def encoder_named(name: str) -> type[Encoder]:
     if name not in ENCODERS:
-        raise SemparseError(f"there is no encoder named {name}; choose from {', '.join(ENCODERS)}")
+        hint = ". A Hugging Face model scores parsers only; here, name it with --vectors" * ("/" in name)
+        raise SemparseError(f"there is no encoder named {name}; choose from {', '.join(ENCODERS)}{hint}")
     return ENCODERS[name]

@@ -9,7 +9,7 @@ from semparse.data.trees import Tree
 try:
     import torch
 except ImportError:
-    collect_ignore_glob = ["test_*.py"]
+    collect_ignore_glob = ["test_*.py", "generation"]
 else:
     torch.set_num_threads(1)
 
