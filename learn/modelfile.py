@@ -32,6 +32,10 @@ class Stored(NamedTuple):
     arrays: Mapping[str, NDArray[Any]]
     format: int = FORMAT_VERSION
 
+    def arrays_under(self, prefix: str) -> dict[str, NDArray[Any]]:
+        """The arrays of a model that this one holds."""
+        return {n.removeprefix(prefix): each for n, each in self.arrays.items() if n.startswith(prefix)}
+
 
 def write_model(path: StrPath, stored: Stored) -> None:
     """Write atomically. Equal contents give equal bytes."""

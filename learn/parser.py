@@ -136,7 +136,7 @@ class Parser(Model[Parse]):
         if scorer := document.get("scorer"):
             from .neural.scoring import restore_scorer
 
-            arrays = {n.removeprefix(_SCORER): a for n, a in stored.arrays.items() if n.startswith(_SCORER)}
+            arrays = stored.arrays_under(_SCORER)
             parser.scorer = restore_scorer(Stored(scorer["kind"], scorer["model"], arrays), linear)
         return parser
 

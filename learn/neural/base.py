@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from ...data.files import StrPath
@@ -19,9 +18,10 @@ from ..parser import Parser
 from ..reports import Curve, Progress, Recording
 from .encoders.base import Trees
 from .network import Network, SentenceNetwork
+from .restoring import finite_weights, restored_network
 from .sentences import Reader, Sentence
 from .settings import Settings
-from .trainer import Objective, device, fit
+from .trainer import Objective, fit
 from .vocabulary import Vocabulary, restore_vocabulary
 
 N = TypeVar("N", bound=Network)
@@ -109,24 +109,17 @@ def restored_parts(
     document = stored.document
     vocabulary, productions = restore_vocabulary(document["vocabulary"]), document["productions"]
     arrays = {name: array for name, array in stored.arrays.items() if not name.startswith(_PARSER)}
-    weights = {name: torch.from_numpy(array).float() for name, array in arrays.items()}
-    table = weights["sentences.table.weight"]
-    if len(table) != vocabulary.size or not all(weight.isfinite().all() for weight in weights.values()):
-        raise ValueError("the weights are not finite, or do not fit the vocabulary")
-    with torch.device("meta"):  # Nothing is allocated for sizes that the file only claims.
-        network = build(SentenceNetwork(vocabulary, table, settings, productions))
-    network.load_state_dict(weights, assign=True)
+    network = restored_network(build, vocabulary, productions, settings, finite_weights(arrays))
     parser = _parser(stored) if "parser" in document else None
     return {
         "settings": settings,
         "reader": Reader(frozenset(document["whole"]), parser, bool(document["balanced"])),
         "vocabulary": vocabulary,
         "productions": productions,
-        "network": network.to(device()).eval(),
+        "network": network,
         "history": [dict(epoch) for epoch in document["curve"]],
     }
 
 
 def _parser(stored: Stored) -> Model[Any]:
-    arrays = {name.removeprefix(_PARSER): a for name, a in stored.arrays.items() if name.startswith(_PARSER)}
-    return Parser.restore(Stored(PARSER_KIND, stored.document["parser"], arrays))
+    return Parser.restore(Stored(PARSER_KIND, stored.document["parser"], stored.arrays_under(_PARSER)))

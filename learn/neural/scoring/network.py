@@ -1,6 +1,7 @@
 """From sentences to the chart's token and span-edge scores."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import torch
@@ -10,8 +11,8 @@ from ....grammar.syntax.scanner import Sentence
 from .. import sentences as neural
 from ..layers import dropout
 from ..network import SentenceNetwork
+from ..restoring import restored_network
 from ..settings import Settings
-from ..trainer import device
 from ..vocabulary import Vocabulary, restore_vocabulary
 from .transformer import Transformer
 
@@ -37,11 +38,8 @@ def restored(
     kind: type[M], document: Mapping[str, Any], settings: Settings, weights: Mapping[str, Tensor]
 ) -> M:
     vocabulary, productions = restore_vocabulary(document["vocabulary"]), document["productions"]
-    with torch.device("meta"):  # Nothing is allocated for sizes that the file only claims.
-        table = weights["sentences.table.weight"]
-        module = kind(vocabulary, productions, SentenceNetwork(vocabulary, table, settings, productions))
-    module.load_state_dict(weights, assign=True)
-    return module.to(device()).eval()
+    build = partial(kind, vocabulary, productions)
+    return restored_network(build, vocabulary, productions, settings, weights)
 
 
 class OwnEncoder(Own):
